@@ -1,0 +1,50 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { z } from 'zod'
+
+const liveSession = z.object({
+  pid: z.int().min(2),
+  sessionId: z.string(),
+  cwd: z.string(),
+  name: z.string().optional(),
+  status: z.string().optional(),
+  /** `cli` at a terminal, `sdk-…` for `claude -p` and the Agent SDK. */
+  entrypoint: z.string().optional(),
+  /** When the process started: clock ticks on Linux, the date that `ps` prints on macOS. */
+  procStart: z.string().optional(),
+  waitingFor: z.string().optional(),
+})
+export type LiveSession = z.infer<typeof liveSession>
+
+export const liveSessionsDir = (configDir: string): string => join(configDir, 'sessions')
+
+/** False too for a pid that has since gone to another process, where the system shows that. */
+export function isRunning({ pid, procStart }: Pick<LiveSession, 'pid' | 'procStart'>): boolean {
+  try {
+    process.kill(pid, 0)
+    if (process.platform !== 'linux') return true
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8')
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+    return fields[0] !== 'Z' && (!procStart || fields[19] === procStart)
+  } catch {
+    return false
+  }
+}
+
+export function readLiveSession(configDir: string, pid: number): LiveSession | undefined {
+  try {
+    const session = liveSession.parse(JSON.parse(readFileSync(join(liveSessionsDir(configDir), `${pid}.json`), 'utf8')))
+    return isRunning(session) ? session : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** Every running `claude`, from the files that `claude agents --json` reads. Ours are among them. */
+export function listLiveSessions(configDir: string): LiveSession[] {
+  const folder = liveSessionsDir(configDir)
+  if (!existsSync(folder)) return []
+  return readdirSync(folder)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .flatMap((name) => readLiveSession(configDir, Number.parseInt(name, 10)) ?? [])
+}

@@ -1,0 +1,31 @@
+// Builds dist/. `--main` leaves the renderer out.
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs'
+import { build } from 'esbuild'
+
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
+const entries = {
+  cli: 'main/cli/index.ts',
+  main: 'main/index.ts',
+  preload: 'preload/index.ts',
+}
+
+rmSync('dist/swagger', { recursive: true, force: true })
+cpSync('node_modules/@fastify/swagger-ui/static', 'dist/swagger', { recursive: true })
+await build({
+  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  external: ['electron', 'node-pty', 'libsql'],
+  inject: ['scripts/import-meta-url.js'],
+  define: { 'import.meta.url': 'importMetaUrl', BUILD_VERSION: JSON.stringify(version) },
+  logLevel: 'warning',
+})
+
+if (!process.argv.includes('--main') && existsSync('renderer/vite.config.ts')) {
+  const vite = await import('vite')
+  await vite.build({ configFile: 'renderer/vite.config.ts', logLevel: 'warn' })
+}
