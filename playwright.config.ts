@@ -1,0 +1,17 @@
+import { defineConfig } from '@playwright/test'
+import which from 'which'
+
+/** Left undefined, Playwright uses its own browser (`npx playwright install chromium`). */
+const executablePath = process.env.CHROMIUM_PATH ?? which.sync('chromium', { nothrow: true }) ?? undefined
+
+export default defineConfig({
+  testDir: 'e2e',
+  testMatch: '**/*.spec.ts',
+  globalSetup: './e2e/rig/build.ts',
+  workers: 1,
+  timeout: 180_000,
+  expect: { timeout: 60_000 },
+  forbidOnly: Boolean(process.env.CI),
+  reporter: 'list',
+  use: { launchOptions: { executablePath }, screenshot: 'only-on-failure' },
+})
