@@ -20,6 +20,7 @@ export function makeHome(home, modelUrl, trusted = []) {
   }
   const config = {
     hasCompletedOnboarding: true,
+    hasSeenAutoDefaultNudge: true,
     theme: 'dark',
     customApiKeyResponses: { approved: [API_KEY.slice(-20)], rejected: [] },
     projects: Object.fromEntries(trusted.map((folder) => [folder, { hasTrustDialogAccepted: true }])),
