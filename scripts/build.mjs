@@ -1,5 +1,6 @@
 // Builds dist/. `--main` leaves the renderer out.
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { gzipSync } from 'node:zlib'
 import { build } from 'esbuild'
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
@@ -28,4 +29,8 @@ await build({
 if (!process.argv.includes('--main') && existsSync('renderer/vite.config.ts')) {
   const vite = await import('vite')
   await vite.build({ configFile: 'renderer/vite.config.ts', logLevel: 'warn' })
+  // The local API and the hub serve these to browsers that accept gzip.
+  for (const name of readdirSync('dist/renderer', { recursive: true }).filter((name) => /\.(js|css)$/.test(name))) {
+    writeFileSync(`dist/renderer/${name}.gz`, gzipSync(readFileSync(`dist/renderer/${name}`)))
+  }
 }

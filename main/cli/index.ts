@@ -18,6 +18,11 @@ program
   .option('--no-token', 'let requests in without a token (loopback only)')
   .action(async (options) => (await import('./start')).start(options))
 
+program
+  .command('token')
+  .description("print the local API's token")
+  .action(async () => (await import('./token')).token())
+
 program.parseAsync().catch((error) => {
   console.error(`claude-proxy: ${error instanceof Error ? error.message : error}`)
   process.exit(1)

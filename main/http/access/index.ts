@@ -1,0 +1,168 @@
+import cors from '@fastify/cors'
+import rateLimit from '@fastify/rate-limit'
+import type { FastifyReply, FastifyRequest } from 'fastify'
+import { z } from 'zod'
+import type { Host } from '../../support/host'
+import { unquote } from '../../support/user-path'
+import { failures, HttpError, OK, ok } from '../errors'
+import type { App } from '../server'
+import { Browsers, browser, LINK_MINUTES } from './browsers'
+import { isAllowedHost, isAllowedOrigin } from './hosts'
+import { hashSecret } from './token'
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** The route needs no token. Every other route under `/api` does. */
+    open?: boolean
+  }
+  interface FastifyRequest {
+    /** Set where a signed-in browser sent the request. */
+    browserId?: string
+  }
+}
+
+const WRONG_TOKENS_PER_MINUTE = 10
+
+export interface AccessOptions {
+  /** Undefined lets every request in that passes the Host and Origin checks. */
+  token: string | undefined
+  /** How to get the token, for the text of a 401. */
+  tokenHelp: string
+  /** Asked at each request. */
+  allowedHosts(): string[]
+  /** How to allow a host, for the text of a 403. */
+  hostsHelp: string
+  /** Where signed-in browsers are kept. */
+  browsersPath: string
+  notices: Host['notices']
+  /** The page that a sign-in link opens. `origin` is the one that asked for the link. */
+  pageUrl(origin: string): string
+}
+
+export interface Access {
+  createSignInLink(origin: string): string
+  /** Counts a wrong token, and throws 401 with this message, or 429. For routes that check tokens of their own. */
+  refuse(request: FastifyRequest, reply: FastifyReply, message: string): Promise<never>
+}
+
+/** A browser cannot give a WebSocket headers, so it offers its secret as a subprotocol. */
+export function bearerOf({ headers }: FastifyRequest): string | undefined {
+  const inHeader = /^bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1]
+  return inHeader ?? /(?:^|,) *bearer\.([^, ]+)/.exec(headers['sec-websocket-protocol'] ?? '')?.[1]
+}
+
+/** Puts the Host, Origin and token checks before every route that is added later, and adds the sign-in routes. */
+export async function guard(app: App, options: AccessOptions): Promise<Access> {
+  const browsers = new Browsers(options.browsersPath, options)
+  const tokenHash = options.token && hashSecret(options.token)
+  const isToken = (given: string) => !tokenHash || hashSecret(unquote(given)) === tokenHash
+
+  app.addHook('onRequest', async ({ headers: { host = '', origin }, socket }) => {
+    const allowed = options.allowedHosts()
+    if (!isAllowedHost(host, socket.localAddress ?? '', allowed)) {
+      throw new HttpError(403, `The host "${host}" is not allowed. ${options.hostsHelp}`)
+    }
+    if (origin !== undefined && !isAllowedOrigin(origin, host, allowed)) {
+      throw new HttpError(403, `The origin "${origin}" is not allowed. ${options.hostsHelp}`)
+    }
+  })
+  // Only an allowed origin gets this far.
+  await app.register(cors, { origin: true, methods: ['GET', 'POST', 'PATCH', 'DELETE'] })
+  await app.register(rateLimit, { global: false })
+  const countWrongToken = app.createRateLimit({ max: WRONG_TOKENS_PER_MINUTE, timeWindow: 60_000 })
+
+  // Only wrong tokens are counted and refused: all local callers share one address, so a stranger could otherwise
+  // lock the owner out.
+  const refuse: Access['refuse'] = async (request, reply, message) => {
+    const count = await countWrongToken(request)
+    if (count.isAllowed || !count.isExceeded) throw new HttpError(401, message)
+    reply.header('retry-after', count.ttlInSeconds)
+    throw new HttpError(429, `Too many wrong tokens. ${message}`)
+  }
+
+  app.decorateRequest('browserId')
+  app.addHook('onRequest', async (request, reply) => {
+    const { url, config } = request.routeOptions
+    if (!tokenHash || !url?.startsWith('/api/') || config.open) return
+    const given = bearerOf(request)
+    if (!given) throw new HttpError(401, `Send a token as "Authorization: Bearer <token>". ${options.tokenHelp}`)
+    if (isToken(given)) return
+    request.browserId = browsers.recognize(given)?.id
+    if (!request.browserId) return refuse(request, reply, `That token is wrong. ${options.tokenHelp}`)
+    // Sockets and streams are GETs and POSTs. A browser that signs itself out still gets its answer.
+    if (request.method === 'DELETE') return
+    const untrack = browsers.track(request.browserId, () => request.socket.destroy())
+    reply.raw.once('close', untrack)
+  })
+
+  const createSignInLink = (origin: string) => `${options.pageUrl(origin)}#/sign-in/${browsers.createCode()}`
+  const access = { createSignInLink, refuse }
+  addSignInRoutes(app, { ...access, browsers, isToken, tokenHelp: options.tokenHelp })
+  return access
+}
+
+interface SignIn extends Access {
+  browsers: Browsers
+  isToken(given: string): boolean
+  tokenHelp: string
+}
+
+function addSignInRoutes(app: App, { browsers, isToken, tokenHelp, refuse, createSignInLink }: SignIn): void {
+  const tags = ['Sign-in']
+
+  app.post(
+    '/api/sign-in',
+    {
+      config: { open: true },
+      schema: {
+        tags,
+        summary: "Trades a link's code, or the token, for a browser's own secret",
+        security: [],
+        body: z.object({ code: z.string().optional(), token: z.string().optional() }),
+        response: { 200: z.object({ secret: z.string() }), ...failures({ 401: 'wrong, used or expired' }) },
+      },
+    },
+    async (request, reply) => {
+      const { code, token = '' } = request.body
+      if (code ? browsers.redeemCode(code) : isToken(token)) {
+        return { secret: browsers.signIn(request.headers['user-agent']) }
+      }
+      const why = code ? `A link works once, within ${LINK_MINUTES} minutes.` : 'That token is wrong.'
+      return refuse(request, reply, `${why} ${tokenHelp}`)
+    },
+  )
+
+  app.post(
+    '/api/sign-in-links',
+    { schema: { tags, summary: 'Makes a one-time sign-in link', response: { 200: z.object({ url: z.string() }) } } },
+    async ({ headers }) => ({ url: createSignInLink(headers.origin ?? `http://${headers.host}`) }),
+  )
+
+  app.get(
+    '/api/browsers',
+    {
+      schema: {
+        tags,
+        summary: 'Lists the browsers that are signed in',
+        response: { 200: z.array(browser.extend({ current: z.boolean() })) },
+      },
+    },
+    async ({ browserId }) => browsers.list().map((browser) => ({ ...browser, current: browser.id === browserId })),
+  )
+
+  app.delete(
+    '/api/browsers/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Signs a browser out and cuts its connections',
+        params: z.object({ id: z.string() }),
+        response: { 200: ok, ...failures({ 404: 'not signed in' }) },
+      },
+    },
+    async ({ params }) => {
+      browsers.signOut(params.id)
+      return OK
+    },
+  )
+}
