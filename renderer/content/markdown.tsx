@@ -1,0 +1,90 @@
+import './markdown.css'
+import { Image } from 'lucide-react'
+import { memo, type ReactNode, useContext } from 'react'
+import ReactMarkdown, { type Components } from 'react-markdown'
+import remarkGfm from 'remark-gfm'
+import { CodeBlock } from './code'
+import { looksLikeFile, OpenFileContext } from './file-links'
+
+/** Longer text is shown as it is: parsing it would freeze the page. */
+const MAX_LENGTH = 100_000
+
+export function FileLink({ reference, children }: { reference: string; children: ReactNode }) {
+  const openFile = useContext(OpenFileContext)
+  if (!openFile) return children
+  return (
+    <button type="button" className="file-link" onClick={() => openFile(reference)}>
+      {children}
+    </button>
+  )
+}
+
+function decoded(href: string): string {
+  try {
+    return decodeURI(href)
+  } catch {
+    return href
+  }
+}
+
+/** The web opens elsewhere, a path opens in the viewer, and any other scheme is only text. */
+function Anchor({ href = '', children }: { href?: string; children?: ReactNode }) {
+  if (/^(https?|mailto):/i.test(href)) {
+    return (
+      <a className="link" href={href} title={href} target="_blank" rel="noreferrer">
+        {children}
+      </a>
+    )
+  }
+  const reference = decoded(href).replace(/^file:\/\//, '')
+  if (!/^(?!#|\/\/)[^:]+(:\d+)*$/.test(reference)) return children
+  return (
+    <FileLink reference={reference}>
+      <OpenFileContext value={undefined}>{children}</OpenFileContext>
+    </FileLink>
+  )
+}
+
+const components: Components = {
+  a: Anchor,
+  // Never an <img>: loading it would tell its host whatever the address holds.
+  img: ({ src, alt }) => (
+    <Anchor href={src}>
+      <Image /> {alt || src}
+    </Anchor>
+  ),
+  pre({ node }) {
+    const code = node?.children[0]
+    if (code?.type !== 'element') return null
+    const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('')
+    return <CodeBlock code={text} language={/language-(\S+)/.exec(String(code.properties.className))?.[1]} />
+  },
+  code({ children }) {
+    const code = <code>{children}</code>
+    return looksLikeFile(String(children)) ? <FileLink reference={String(children)}>{code}</FileLink> : code
+  },
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls sideways, by keyboard too
+    <div className="table" tabIndex={0}>
+      <table>{children}</table>
+    </div>
+  ),
+  input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
+}
+
+const plugins = [remarkGfm]
+/** `Anchor` decides what an address may do. */
+const keepUrl = (url: string) => url
+
+/** HTML in the text is shown as text. */
+export const Markdown = memo(({ text }: { text: string }) =>
+  text.length > MAX_LENGTH ? (
+    <CodeBlock code={text} />
+  ) : (
+    <div className="markdown">
+      <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={keepUrl}>
+        {text}
+      </ReactMarkdown>
+    </div>
+  ),
+)

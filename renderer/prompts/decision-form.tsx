@@ -1,0 +1,65 @@
+import { useState } from 'react'
+import { Markdown } from '../content/markdown'
+import { ToolInput, textField } from '../content/tool-input'
+import { Button } from '../ui/button'
+import { PromptBody } from './prompt-body'
+import type { FormProps } from './prompt-card'
+
+const WORDS = {
+  permission: { allow: 'Allow', always: 'Always allow', deny: 'Deny', note: 'Deny, and say what to do instead' },
+  plan: { allow: 'Approve', always: 'Approve, accept edits', deny: 'Keep planning', note: 'Say what to change' },
+}
+
+/** A permission or a plan. */
+export function DecisionForm({ prompt, cwd, answer }: FormProps) {
+  const [note, setNote] = useState('')
+  const isPlan = prompt.kind === 'plan'
+  const words = isPlan ? WORDS.plan : WORDS.permission
+  const purpose = prompt.tool?.name === 'Bash' && textField(prompt.tool.input, 'description')
+  const message = note.trim() || undefined
+  return (
+    <>
+      <PromptBody>
+        {purpose && <p className="muted">{purpose}</p>}
+        {isPlan && <Markdown text={prompt.plan || 'The plan is in the chat and the terminal.'} />}
+        {!isPlan && prompt.tool && <ToolInput tool={prompt.tool} cwd={cwd} />}
+        {!isPlan && prompt.alwaysAllows && (
+          <p className="muted small">
+            Always allow covers <span className="mono">{prompt.alwaysAllows}</span>
+          </p>
+        )}
+      </PromptBody>
+      <form
+        className="prompt-actions"
+        onSubmit={(event) => {
+          event.preventDefault()
+          answer({ decision: 'deny', message })
+        }}
+      >
+        <input
+          className="input"
+          aria-label={words.note}
+          placeholder={`${words.note}…`}
+          value={note}
+          onChange={(event) => setNote(event.target.value)}
+        />
+        <Button type="submit" variant={message ? 'primary' : undefined}>
+          {words.deny}
+        </Button>
+        {/* A note goes only with a refusal, so with one written, approving would drop it unread. */}
+        {prompt.alwaysAllows && (
+          <Button disabled={!!message} onClick={() => answer({ decision: 'allow_always' })}>
+            {words.always}
+          </Button>
+        )}
+        <Button
+          variant={message ? undefined : 'primary'}
+          disabled={!!message}
+          onClick={() => answer({ decision: 'allow' })}
+        >
+          {words.allow}
+        </Button>
+      </form>
+    </>
+  )
+}

@@ -1,0 +1,4 @@
+import type { DesktopBridge } from '../../main/protocol/desktop'
+
+/** Present only in the desktop app. */
+export const { desktop } = window as { desktop?: DesktopBridge }

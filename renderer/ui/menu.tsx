@@ -1,0 +1,48 @@
+import { Check, type LucideIcon } from 'lucide-react'
+import { DropdownMenu } from 'radix-ui'
+import type { ReactElement } from 'react'
+
+export interface MenuItem {
+  label: string
+  hint?: string
+  icon?: LucideIcon
+  /** Given, the item is one of a choice. */
+  isChosen?: boolean
+  isDestructive?: boolean
+  onSelect(): void
+}
+
+interface MenuProps {
+  /** The button that opens it. */
+  children: ReactElement
+  items: MenuItem[]
+  align?: 'start' | 'end'
+}
+
+export function Menu({ children, items, align = 'end' }: MenuProps) {
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className="menu" align={align} sideOffset={6} collisionPadding={8}>
+          {items.map(({ label, hint, icon: Icon, isChosen, isDestructive, onSelect }) => (
+            <DropdownMenu.Item
+              key={label}
+              className={isDestructive ? 'menu-item danger' : 'menu-item'}
+              // After the menu has gone, so that a dialog opened from it can keep the focus.
+              onSelect={() => setTimeout(onSelect)}
+              {...(isChosen !== undefined && { role: 'menuitemradio', 'aria-checked': isChosen })}
+            >
+              {Icon && <Icon />}
+              <div className="grow">
+                {label}
+                {hint && <div className="muted small">{hint}</div>}
+              </div>
+              {isChosen && <Check />}
+            </DropdownMenu.Item>
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  )
+}
