@@ -6,6 +6,7 @@ import { build } from 'esbuild'
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 const entries = {
   cli: 'main/cli/index.ts',
+  'search-worker': 'main/history/search/worker.ts',
   main: 'main/index.ts',
   preload: 'preload/index.ts',
 }

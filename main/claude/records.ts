@@ -1,15 +1,17 @@
 import { stripVTControlCharacters } from 'node:util'
-import { type Block, MAX_BLOCK_BYTES, type Message } from '../protocol'
+import type { Block, Message } from '../protocol'
+// Not through the index, which would load every schema into the search thread.
+import { MAX_BLOCK_BYTES } from '../protocol/limits'
 
 type Fields = Record<string, unknown>
 
 /** One line of a transcript. Its fields change between releases, so each is checked where it is read. */
 export type TranscriptRecord = Fields
 
-const isFields = (value: unknown): value is Fields =>
+export const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
-const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {})
-const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '')
+export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {})
+export const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '')
 
 /** Undefined for a corrupt line, which is skipped. */
 export function parseRecord(line: string): TranscriptRecord | undefined {

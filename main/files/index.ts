@@ -1,0 +1,6 @@
+export { attachmentsDir, fetchAttachment, storeUpload } from './attachments'
+export { findFiles } from './find'
+export { Checkout } from './git'
+export { type FileContents, readNamedFile, readProjectFile, readRawFile, readTextFile } from './read'
+export { listSlashCommands } from './slash-commands'
+export { listDirectories, readTree, type TreeNode } from './tree'
