@@ -53,7 +53,7 @@ export const readNamedFile = async (cwd: string, path: string, otherRoots: strin
   readTyped(await resolveWithin([cwd, ...otherRoots], resolve(cwd, untildify(path))), path)
 
 /** `/app/page.tsx` in the project `/app` is first taken to start at the root, as the tree's paths do. */
-export function readProjectFile(root: string, path: string, otherRoots: string[]): Promise<FileContents> {
+export function readProjectFile(root: string, path: string, otherRoots: string[] = []): Promise<FileContents> {
   return readRawFile(root, path).catch((error: ProxyError) => {
     if (error.code !== 'not_found') throw error
     return readNamedFile(root, path, otherRoots).catch((second) => {

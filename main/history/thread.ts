@@ -13,12 +13,6 @@ export interface Thread {
 
 const isSaid = ({ kind }: Entry) => kind !== 'note' && kind !== 'aside'
 
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  const list = lists.get(key)
-  if (list) list.push(item)
-  else lists.set(key, [item])
-}
-
 class Tree {
   readonly byId = new Map<string, Entry>()
   private readonly parents = new Map<string, string>()
@@ -71,11 +65,15 @@ class Tree {
   }
 
   private moveBehindSummary({ anchor, uuids, isRange }: Kept): void {
-    const missing = isRange ? undefined : uuids.find((uuid) => !this.byId.has(uuid))
-    if (missing && this.isWhole) return
-    const last = missing ?? uuids.at(-1) ?? anchor
+    const missing = uuids.find((uuid) => !this.byId.has(uuid))
+    if (missing) {
+      // Leaves the path open at this point until more has been read.
+      if (!this.isWhole) this.parents.set(anchor, missing)
+      return
+    }
+    const last = uuids.at(-1) ?? anchor
     for (const entry of this.byId.values()) if (this.parentId(entry) === anchor) this.parents.set(entry.uuid, last)
-    const moved = missing ? [] : isRange ? uuids.slice(0, 1) : uuids
+    const moved = isRange ? uuids.slice(0, 1) : uuids
     for (const [index, uuid] of moved.entries()) this.parents.set(uuid, uuids[index - 1] ?? anchor)
   }
 
@@ -112,7 +110,7 @@ function withParallelCalls(path: Entry[], byId: Map<string, Entry>): Entry[] {
   for (const entry of byId.values()) {
     if (onPath.has(entry)) continue
     const replyId = entry.kind === 'result' ? byId.get(entry.parent)?.replyId : entry.replyId
-    if (replyId) append(beside, replyId, entry)
+    if (replyId) beside.set(replyId, [...(beside.get(replyId) ?? []), entry])
   }
   const lastBlocks = new Map(path.filter(({ replyId }) => beside.has(replyId)).map((entry) => [entry.replyId, entry]))
   const order = (a: Entry, b: Entry) => Number(a.kind === 'result') - Number(b.kind === 'result') || a.time - b.time
@@ -134,14 +132,13 @@ function withoutUncertainStart(entries: Entry[]): Entry[] {
 /** The end of the conversation, as far as `entries` settle it. Reading further back only adds to its start. */
 export function threadOf(entries: Entry[], isWhole: boolean, view: View): Thread {
   const tree = new Tree(entries, isWhole, view)
-  let newest: Thread | undefined
   for (const leaf of tree.leaves()) {
     const path = tree.pathTo(leaf)
-    newest ??= path
-    if (path.isComplete && !path.entries.some(isSaid)) continue
+    if (path.isComplete && !path.entries.some((entry) => isSaid(entry) || (view === 'reader' && entry.isShown)))
+      continue
     const all = withParallelCalls(path.entries, tree.byId)
     const settled = path.isComplete ? all : withoutUncertainStart(all)
     return { ...path, entries: view === 'reader' ? settled.sort((a, b) => a.start - b.start) : settled }
   }
-  return { entries: isWhole ? (newest?.entries ?? []) : [], isComplete: isWhole }
+  return { entries: [], isComplete: isWhole }
 }
