@@ -28,7 +28,9 @@ const browser = await chromium.launch({ executablePath: which.sync('chromium', {
 const page = await browser.newPage()
 for (const { from = 'icon', to, size, css = '' } of icons) {
   await page.setViewportSize({ width: size, height: size })
-  await page.setContent(`<style>body { margin: 0 } svg { display: block } ${css}</style>${readFileSync(`assets/${from}.svg`)}`)
+  await page.setContent(
+    `<style>body { margin: 0 } svg { display: block } ${css}</style>${readFileSync(`assets/${from}.svg`)}`,
+  )
   await page.screenshot({ path: `assets/${to}.png`, omitBackground: true })
 }
 await browser.close()

@@ -31,3 +31,9 @@ export interface DesktopBridge extends DesktopCalls {
   /** The tray, a menu or a notification asks for a route, such as `#/w/<windowId>`. */
   onNavigate(listener: (route: string) => void): () => void
 }
+
+/** The IPC channels between the preload script and the main process. */
+export type DesktopChannel = 'connect' | 'frame' | 'call' | 'event' | 'navigate'
+
+/** A failure travels as a value, because Electron would put its own words in front of a thrown message. */
+export type CallResult = { value: unknown } | { failure: string }

@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { writeFile } from 'node:fs/promises'
+import { basename } from 'node:path'
+import { shell } from 'electron'
+import which from 'which'
+import type { Core } from '../core'
+import { ProxyError } from '../protocol'
+import { ownFile } from './files'
+
+/** Linux terminals, the system's own choice first, with what each wants in front of a command. */
+const TERMINALS = new Map([
+  ['xdg-terminal-exec', []],
+  ['x-terminal-emulator', ['-e']],
+  ['gnome-terminal', ['--']],
+  ['ptyxis', ['--']],
+  ['konsole', ['-e']],
+  ['xfce4-terminal', ['-x']],
+  ['ghostty', ['-e']],
+  ['kitty', []],
+  ['alacritty', ['-e']],
+  ['wezterm', ['start', '--']],
+  ['foot', []],
+  ['xterm', ['-e']],
+])
+
+const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
+
+/** macOS gives a `.command` file to the user's terminal, which needs no permission to control other apps. */
+async function writeScript(argv: string[]): Promise<string> {
+  const path = ownFile(`attach-${randomUUID()}.command`)
+  await writeFile(path, `#!/bin/sh\nrm -f "$0"\nunset TMUX\nexec ${argv.map(quote).join(' ')}\n`, { mode: 0o700 })
+  return path
+}
+
+function findTerminal({ TERMINAL, PATH }: Record<string, string>): string {
+  for (const name of [TERMINAL?.trim(), ...TERMINALS.keys()]) {
+    const found = name && which.sync(name, { path: PATH, nothrow: true })
+    if (found) return found
+  }
+  throw new ProxyError('missing_program', 'No terminal was found. Set TERMINAL to yours in your shell profile.')
+}
+
+export async function openInTerminal(core: Core, windowId: string): Promise<void> {
+  const { argv } = await core.call('get_attach_command', { windowId })
+  if (process.platform === 'darwin') {
+    const failure = await shell.openPath(await writeScript(argv))
+    if (failure) throw new Error(`The terminal did not open: ${failure}`)
+    return
+  }
+  const env = await core.programs.environment()
+  const terminal = findTerminal(env)
+  const args = [...(TERMINALS.get(basename(terminal)) ?? ['-e']), await writeScript(argv)]
+  const child = spawn(terminal, args, { env, detached: true, stdio: 'ignore' })
+  child.unref()
+  await once(child, 'spawn')
+}

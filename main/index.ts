@@ -1,0 +1,3 @@
+import { reportFailedStart, startDesktop } from './desktop'
+
+startDesktop().catch(reportFailedStart)
