@@ -24,7 +24,7 @@ export function writeAutostartEntry(argv: string[]): void {
     '[Desktop Entry]',
     'Type=Application',
     'Name=Claude Proxy',
-    'Icon=claude-proxy',
+    'Icon=claude-proxy-desktop',
     `Exec=${argv.map(quote).join(' ')}`,
     'Terminal=false',
   ]

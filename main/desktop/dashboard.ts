@@ -81,7 +81,7 @@ export class Dashboard {
     this.window = window
     if (saved?.maximized) window.maximize()
     window.on('focus', () => this.looked.emit())
-    window.on('close', () => this.remember(window))
+    this.rememberPlace(window)
     window.on('closed', () => {
       this.window = undefined
     })
@@ -89,12 +89,22 @@ export class Dashboard {
     return window.webContents
   }
 
-  private remember(window: BrowserWindow): void {
-    try {
-      this.placement.write({ ...window.getNormalBounds(), maximized: window.isMaximized() })
-    } catch (err) {
-      this.host.log.warn({ err }, "the dashboard's place was not saved")
-    }
+  private rememberPlace(window: BrowserWindow): void {
+    // An X11 window manager shifts a new window by its frame, so it would creep down the screen at every opening.
+    const asked = window.getNormalBounds()
+    let given = asked
+    window.once('focus', () => {
+      given = window.getNormalBounds()
+    })
+    window.on('close', () => {
+      const { x, y, width, height } = window.getNormalBounds()
+      const corner = { x: x + asked.x - given.x, y: y + asked.y - given.y }
+      try {
+        this.placement.write({ ...corner, width, height, maximized: window.isMaximized() })
+      } catch (err) {
+        this.host.log.warn({ err }, "the dashboard's place was not saved")
+      }
+    })
   }
 
   /** The window shows our page and nothing else. Web and mail links go to the system; other schemes can run programs. */

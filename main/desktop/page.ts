@@ -9,6 +9,7 @@ const SCHEME = 'app'
 /** A scheme of our own, because a `file:` page could read any file and gets no response headers. */
 export const PAGE_URL = `${SCHEME}://dashboard/index.html`
 
+/** The page narrows this further. Only a header also binds its workers. */
 const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
   "script-src 'self' 'wasm-unsafe-eval'",
