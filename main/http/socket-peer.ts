@@ -1,26 +1,22 @@
 import type { WebSocket } from 'ws'
-import { MAX_FRAME_BYTES } from '../protocol'
-
-/** Past this many unwritten bytes, whoever can wait does. */
-const PAUSE_BYTES = 1024 * 1024
-/** A reader this far behind is cut, to bound memory. It catches up from its cursors when it is back. */
-const CUT_BYTES = 2 * MAX_FRAME_BYTES
+import { Backlog } from './backlog'
 
 export interface SocketPeer {
   send(frame: object): void
   drained(): Promise<void> | undefined
 }
 
-/** A WebSocket as the core's `Peer`: it sends JSON frames, and says when to wait. */
+/** A WebSocket as the core's `Peer`: it sends JSON frames, says when to wait, and cuts a reader that stalls. */
 export function socketPeer(socket: WebSocket): SocketPeer {
-  let written = Promise.resolve()
+  const backlog = new Backlog({
+    size: () => socket.bufferedAmount,
+    write: (text, done) => socket.send(text, done),
+    cut: () => socket.terminate(),
+  })
   return {
     send(frame) {
-      if (socket.readyState !== socket.OPEN) return
-      if (socket.bufferedAmount > CUT_BYTES) return socket.terminate()
-      // The callback also comes when the socket closes first.
-      written = new Promise((resolve) => socket.send(JSON.stringify(frame), () => resolve()))
+      if (socket.readyState === socket.OPEN) backlog.write(JSON.stringify(frame))
     },
-    drained: () => (socket.bufferedAmount > PAUSE_BYTES ? written : undefined),
+    drained: backlog.drained,
   }
 }
