@@ -1,5 +1,5 @@
 import { powerSaveBlocker } from 'electron'
-import { activitiesOf, isWorking } from './activities'
+import { activitiesOf, isWorking } from '../support/activities'
 import type { DeviceState } from './device-state'
 
 /** The machine stays awake while Claude works. The display may still sleep. */

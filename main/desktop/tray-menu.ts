@@ -1,8 +1,8 @@
 import type { MenuItemConstructorOptions as Item } from 'electron'
 import type { LinkState, StatusLine, WindowStatus } from '../protocol'
 import type { LoginItem } from '../protocol/desktop'
+import { type Activity, activitiesOf, isWorking, needsUser, shorten } from '../support/activities'
 import type { Actions } from './actions'
-import { type Activity, activitiesOf, isWorking, needsUser, shorten } from './activities'
 import type { Snapshot } from './device-state'
 
 export type TrayShape = 'disconnected' | 'idle' | 'working' | 'attention'

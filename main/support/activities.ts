@@ -1,8 +1,7 @@
 import { basename } from 'node:path'
-import type { Prompt, WindowStatus } from '../protocol'
-import type { Snapshot } from './device-state'
+import type { EventFields, Prompt, WindowStatus } from '../protocol'
 
-/** A window or an API run: the desktop treats both alike. */
+/** A window or an API run: menus and notifications treat both alike. */
 export interface Activity {
   id: string
   kind: 'window' | 'run'
@@ -13,7 +12,7 @@ export interface Activity {
   prompt?: Prompt
 }
 
-export function activitiesOf({ windows, runs }: Pick<Snapshot, 'windows' | 'runs'>): Activity[] {
+export function activitiesOf({ windows, runs }: Pick<EventFields<'sync_state'>, 'windows' | 'runs'>): Activity[] {
   return [
     ...windows.map(({ windowId: id, name, status, detail, prompt }): Activity => {
       return { id, kind: 'window', name, route: `#/w/${encodeURIComponent(id)}`, status, detail, prompt }
