@@ -8,6 +8,11 @@ export default defineConfig({
   testDir: 'e2e',
   testMatch: '**/*.spec.ts',
   globalSetup: './e2e/rig/build.ts',
+  projects: [
+    { name: 'product', testIgnore: '**/e2e/packages/**' },
+    // These need the npm registry.
+    { name: 'packages', testDir: 'e2e/packages', timeout: 900_000 },
+  ],
   workers: 1,
   timeout: 180_000,
   expect: { timeout: 60_000 },
