@@ -87,7 +87,7 @@ export function reduce(state: MachineState, event: Event): Partial<MachineState>
     case 'status':
       return {
         ...patch(event.windowId, { status: event.status, detail: event.detail }),
-        ...(event.status === 'stopped' && endReply(event.windowId)),
+        ...((event.status === 'idle' || event.status === 'stopped') && endReply(event.windowId)),
       }
     case 'status_line':
       return patch(event.windowId, { statusLine: event })
@@ -99,9 +99,12 @@ export function reduce(state: MachineState, event: Event): Partial<MachineState>
         : undefined
     case 'message_delta':
       return { replies: { ...state.replies, [event.windowId]: (state.replies[event.windowId] ?? '') + event.text } }
-    case 'message':
+    case 'message': {
       // Thinking reaches the transcript while the text after it may be streaming already.
-      return event.message.blocks.every((block) => block.type === 'thinking') ? undefined : endReply(event.windowId)
+      const { role, kind, blocks } = event.message
+      const isReply = role === 'assistant' && blocks.some((block) => block.type !== 'thinking')
+      return isReply || kind === 'interrupt' ? endReply(event.windowId) : undefined
+    }
     case 'delivery': {
       if (event.replyTo !== undefined) return undefined
       const isSame = ({ deliveryId }: Delivery) => deliveryId === event.deliveryId

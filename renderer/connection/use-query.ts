@@ -13,15 +13,17 @@ export interface Query<Data> {
 interface QueryOptions {
   /** Asks again when this changes. */
   revision?: unknown
-  /** For what is asked on each key: waits this long, and shows the last answer meanwhile. */
+  /** For what is asked on each key. */
   typingDelayMs?: number
+  /** Shows the last answer until the one for new fields is in. The default while typing. */
+  keepsLast?: boolean
 }
 
 /** The answer to a command that only reads, kept fresh across reconnections. Without `fields` it asks nothing. */
 export function useQuery<T extends CommandType>(
   type: T,
   fields: CommandInput<T> | undefined,
-  { revision, typingDelayMs }: QueryOptions = {},
+  { revision, typingDelayMs, keepsLast = typingDelayMs !== undefined }: QueryOptions = {},
 ): Query<Answer<T>> {
   const connection = useConnection()
   const epoch = useMachine((state) => state.epoch)
@@ -45,7 +47,7 @@ export function useQuery<T extends CommandType>(
     }
   }, [connection, type, key, epoch, attempt, revision, typingDelayMs])
 
-  const shown = key && (result?.key === key || typingDelayMs) ? result : undefined
+  const shown = key && (result?.key === key || keepsLast) ? result : undefined
   return {
     data: shown?.data,
     error: shown?.error,

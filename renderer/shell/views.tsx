@@ -1,15 +1,43 @@
-import { NeedsYou } from '../prompts/needs-you'
-import { PageHeader } from './page'
+import { lazy, Suspense } from 'react'
+import { Redirect, Route, Switch, useLocation } from 'wouter'
+import { Overview } from '../overview/overview'
+import { ErrorBoundary } from '../ui/error-boundary'
+import { Loading } from '../ui/feedback'
+import { PANES, readSegment, routes } from './routes'
 
-export const Palette = (_: { onClose(): void }) => null
+const WindowView = lazy(() => import('../windows/window-view'))
+const NewWindow = lazy(() => import('../windows/new-window'))
+const HistoryView = lazy(() => import('../history/history-view'))
+const SessionView = lazy(() => import('../history/session-view'))
+const SettingsView = lazy(() => import('../settings/settings-view'))
+export const Palette = lazy(() => import('../palette/palette'))
 
 export function Views() {
+  const [location] = useLocation()
   return (
-    <>
-      <PageHeader title="Overview" />
-      <div className="page">
-        <NeedsYou />
-      </div>
-    </>
+    <ErrorBoundary
+      key={location
+        .split('/', 3)
+        .join('/')
+        .replace(/^\/history.*/, '')}
+    >
+      <Suspense fallback={<Loading />}>
+        <Switch>
+          <Route path="/" component={Overview} />
+          <Route path="/new/:cwd?">{({ cwd }) => <NewWindow cwd={readSegment(cwd)} />}</Route>
+          <Route<{ windowId: string; pane?: string; file?: string }> path="/w/:windowId/:pane?/:file?">
+            {({ windowId, pane, file }) => (
+              <WindowView windowId={windowId} pane={PANES.find((name) => name === pane)} file={readSegment(file)} />
+            )}
+          </Route>
+          <Route path="/s/:sessionId/:messageId?">
+            {({ sessionId, messageId }) => <SessionView sessionId={sessionId} messageId={readSegment(messageId)} />}
+          </Route>
+          <Route path="/history/:cwd?">{({ cwd }) => <HistoryView cwd={readSegment(cwd)} />}</Route>
+          <Route path="/settings" component={SettingsView} />
+          <Redirect to={routes.overview} replace />
+        </Switch>
+      </Suspense>
+    </ErrorBoundary>
   )
 }

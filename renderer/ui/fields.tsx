@@ -48,7 +48,7 @@ export interface Choice<Value extends string = string> {
 interface SelectProps<Value extends string> {
   value: Value
   choices: Choice<Value>[]
-  onValue(value: Value): void
+  onValue(value: NoInfer<Value>): void
   id?: string
   'aria-label'?: string
 }

@@ -1,0 +1,38 @@
+import { useState } from 'react'
+import { useConnection } from '../connection/context'
+import { Button } from '../ui/button'
+import { Dialog } from '../ui/dialog'
+import { Callout } from '../ui/feedback'
+import { useAction } from '../ui/use-action'
+import { FolderPicker } from './folder-picker'
+
+export function LinkFolder({ onLinked, onClose }: { onLinked(cwd: string): void; onClose(): void }) {
+  const connection = useConnection()
+  const [cwd, setCwd] = useState('')
+  const link = useAction(
+    async () => {
+      onLinked((await connection.call('link_project', { cwd: cwd.trim() })).project.cwd)
+      onClose()
+    },
+    { inline: true },
+  )
+  return (
+    <Dialog title="Link a folder" onClose={onClose}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault()
+          void link.run()
+        }}
+      >
+        <FolderPicker value={cwd} onValue={setCwd} />
+        {link.error && <Callout tone="danger">{link.error.message}</Callout>}
+        <div className="dialog-actions">
+          <Button type="submit" variant="primary" disabled={!cwd.trim()} isBusy={link.isBusy}>
+            Link folder
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  )
+}
