@@ -11,7 +11,7 @@ const WAIT = { timeout: 60_000, interval: 50 }
 
 /** Calls a function of the Agent SDK in the rig's environment. */
 export async function sdk(rig, name, ...args) {
-  const script = `const sdk = await import('@anthropic-ai/claude-agent-sdk')
+  const script = `const sdk = await import('@apromptropic-ai/claude-agent-sdk')
     console.log(JSON.stringify((await sdk.${name}(...${JSON.stringify(args)})) ?? null))`
   const options = { env: rig.env, cwd: ROOT, maxBuffer: 2 ** 28 }
   return JSON.parse(
@@ -20,25 +20,9 @@ export async function sdk(rig, name, ...args) {
 }
 
 /** The real CLI at a terminal of its own, outside the product. */
-export async function openTerminal(rig, cwd, args = []) {
-  const id = randomUUID()
+export async function openTerminal(rig, cwd, { id = randomUUID(), args = ['--session-id', id], ready = /❯/ } = {}) {
   const path = join(rig.home, '.claude/projects', encodeCwd(cwd), `${id}.jsonl`)
-  await rig.tmux(
-    'new-session',
-    '-d',
-    '-s',
-    id,
-    '-x',
-    '120',
-    '-y',
-    '50',
-    '-c',
-    cwd,
-    'claude',
-    '--session-id',
-    id,
-    ...args,
-  )
+  await rig.tmux('new-session', '-d', '-s', id, '-x', '120', '-y', '50', '-c', cwd, 'claude', ...args)
   const screen = () => rig.tmux('capture-pane', '-p', '-t', id)
   const transcript = () => (existsSync(path) ? readFileSync(path, 'utf8') : '')
   const until = (read, pattern) =>
@@ -65,6 +49,30 @@ export async function openTerminal(rig, cwd, args = []) {
       await meanwhile()
       await until(() => transcript().slice(from), /"turn_duration"/)
     },
+    /** Picks a prompt in the rewind menu, then an action on it. */
+    async rewind(prompt, action) {
+      const choose = async (key, wanted) => {
+        await vi.waitFor(async () => {
+          const before = await screen()
+          if (wanted.test(before)) return
+          await terminal.press(key)
+          await vi.waitUntil(async () => (await screen()) !== before, { timeout: 5000 })
+          throw new Error(`No ${wanted}. The screen:\n${before}`)
+        }, WAIT)
+        await vi.waitFor(async () => {
+          await terminal.press('Enter')
+          await vi.waitUntil(async () => !wanted.test(await screen()), { timeout: 5000 })
+        }, WAIT)
+      }
+      await terminal.type('/rewind')
+      await terminal.shows(/❯ \(current\)/)
+      await choose('Up', new RegExp(`Restore the code[^]*❯ ${prompt}`))
+      await terminal.shows(/Never mind/)
+      await choose('Down', new RegExp(`❯ \\d\\. ${action}`))
+      await until(async () => String(/Rewind|Summarizing/.test(await screen())), /false/)
+      await terminal.press('C-u')
+      await terminal.shows(/─\n❯\s*\n─/)
+    },
     async exit() {
       await terminal.type('/exit')
       await until(
@@ -77,6 +85,6 @@ export async function openTerminal(rig, cwd, args = []) {
       )
     },
   }
-  await terminal.shows(/❯/)
+  await terminal.shows(ready)
   return terminal
 }

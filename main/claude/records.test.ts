@@ -11,6 +11,7 @@ const capped = (block) => capMessage({ id: 'u', role: 'user', timestamp: '', blo
 test.each([
   [user('hello'), undefined, 'hello'],
   [user('<b>bold</b>'), undefined, '<b>bold</b>'],
+  [user('see\n<pasted_content id="ab12">\nthis\n</pasted_content id="ab12">'), undefined, 'see\nthis'],
   [queued({ prompt: 'mid-turn' }), undefined, 'mid-turn'],
   [user('<command-name>/model</command-name>\n<command-args>opus</command-args>'), 'command', '/model opus'],
   [user('<bash-input> ls</bash-input>'), 'command', '!ls'],

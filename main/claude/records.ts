@@ -73,6 +73,12 @@ function unwrap(text: string): { kind: Message['kind']; text: string } | undefin
   return { kind: 'command_output', text: stripVTControlCharacters(output).trim() }
 }
 
+/** The CLI marks a long paste for the model. The user typed only what is inside. */
+const withoutPasteTags = (block: Block): Block =>
+  block.type === 'text'
+    ? { ...block, text: block.text.replace(/<pasted_content id="\w{4}">\n|\n<\/pasted_content id="\w{4}">/g, '') }
+    : block
+
 /** Prompts that the CLI writes to itself, such as the notice that a background task ended. */
 const isInjected = ({ origin }: Fields): boolean => isFields(origin) && origin.kind !== 'human'
 
@@ -99,7 +105,7 @@ export function toMessage(record: TranscriptRecord): Message | undefined {
   if (role === 'assistant') return fieldsOf(record.message).model === '<synthetic>' ? undefined : message
 
   const wrapped = blocks.length === 1 ? unwrap(textOf(blocks)) : undefined
-  if (!wrapped) return message
+  if (!wrapped) return { ...message, blocks: blocks.map(withoutPasteTags) }
   return wrapped.text ? { ...message, kind: wrapped.kind, blocks: [{ type: 'text', text: wrapped.text }] } : undefined
 }
 

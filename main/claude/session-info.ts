@@ -8,6 +8,8 @@ import { readLines, readSpan } from './transcript-lines'
 
 /** The CLI repeats its titles so that they stay within this distance of the end. */
 const END_BYTES = 64 * 1024
+/** A file with no working folder this far in is not a session. */
+const MAX_PREAMBLE_BYTES = 4 * 1024 * 1024
 const MAX_TITLE_LENGTH = 200
 const LABEL = /"(customTitle|aiTitle|lastPrompt|summary|relocatedCwd|continuedInSessionId)":/
 
@@ -76,7 +78,7 @@ function readHead(path: string, size: number) {
       first.prompt ||= prompt
       first.fallback ||= fallback
     }
-    if (end >= END_BYTES && first.cwd) break
+    if (end >= (first.cwd ? END_BYTES : MAX_PREAMBLE_BYTES)) break
   }
   return { ...first, labels }
 }

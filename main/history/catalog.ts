@@ -14,9 +14,13 @@ const TRANSCRIPT_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl$/i
 
 export type Session = Transcript & { info: SessionInfo }
 
+export const titleOf = ({ info }: Session): string => info.title || 'Untitled'
+
 interface Folder {
+  /** Differs for a folder that was made anew, which needs a new watcher. */
+  identity: string
   /** Changes when a file is added or removed, with no need for a watch event. */
-  stamp: string
+  modifiedAt: number
   watcher?: FSWatcher
 }
 
@@ -131,17 +135,15 @@ export class Catalog {
   /** The project folders that have to be looked through, and those that are gone. Keeps one watcher on each. */
   private changedFolders(isFull: boolean): Set<string> {
     const changed = new Set<string>()
-    const present = new Set(namesIn(this.root).map((name) => this.root + sep + name))
-    for (const path of new Set([...present, ...this.folders.keys()])) {
-      const [known, stats] = [this.folders.get(path), present.has(path) ? statOf(path) : undefined]
-      if (!known && !stats?.isDirectory()) continue
-      const stamp = `${stats?.ino} ${stats?.mtimeMs}`
-      if (isFull || !known?.watcher || known.stamp !== stamp) changed.add(path)
-      if (known?.watcher && known.stamp === stamp) continue
-      // A folder that was made anew needs a new watcher.
-      known?.watcher?.close()
-      if (stats) this.folders.set(path, { stamp, watcher: this.watch(path) })
-      else this.folders.delete(path)
+    for (const path of new Set([...namesIn(this.root).map((name) => this.root + sep + name), ...this.folders.keys()])) {
+      const [known, stats] = [this.folders.get(path), statOf(path)]
+      const identity = `${stats?.ino} ${stats?.birthtimeMs}`
+      const watcher = known?.identity === identity ? known.watcher : undefined
+      if (!watcher) known?.watcher?.close()
+      if (stats?.isDirectory()) {
+        this.folders.set(path, { identity, modifiedAt: stats.mtimeMs, watcher: watcher ?? this.watch(path) })
+        if (isFull || !watcher || known?.modifiedAt !== stats.mtimeMs) changed.add(path)
+      } else if (this.folders.delete(path)) changed.add(path)
     }
     this.rootWatcher ??= this.watch(this.root)
     return changed

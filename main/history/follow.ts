@@ -1,5 +1,6 @@
 import { findTranscript } from '../claude/paths'
 import { capMessage, toMessage } from '../claude/records'
+import { readLines } from '../claude/transcript-lines'
 import { sizeOf, TranscriptTail } from '../claude/transcript-tail'
 import type { Message } from '../protocol'
 import type { Unsubscribe } from '../support/emitter'
@@ -7,6 +8,15 @@ import type { Host } from '../support/host'
 
 /** How often to look for a transcript that its first prompt has yet to create. */
 const AWAIT_FILE_MS = 500
+const LOOK_BACK_BYTES = 1024 * 1024
+
+/** A line that is half written now is in no page yet, so it has to come as a new message. */
+function endOfWholeLines(path: string): number {
+  const size = sizeOf(path)
+  for (const { start, isEnded } of readLines(path, Math.max(0, size - LOOK_BACK_BYTES), size))
+    if (!isEnded) return start
+  return size
+}
 
 /** Passes on each message that is written from now on. */
 export function followSession(host: Host, sessionId: string, onMessage: (message: Message) => void): Unsubscribe {
@@ -29,7 +39,7 @@ export function followSession(host: Host, sessionId: string, onMessage: (message
     )
   }
 
-  open(sizeOf)
+  open(endOfWholeLines)
   return () => {
     clearTimeout(timer)
     tail?.close()

@@ -4,7 +4,7 @@ import type { SessionMessage } from '../claude/session-message'
 import { type Block, type EventFields, type Project, ProxyError, type SessionSummary } from '../protocol'
 import type { Host } from '../support/host'
 import { expandPath, resolveFolder } from '../support/user-path'
-import { Catalog, type Session } from './catalog'
+import { Catalog, type Session, titleOf } from './catalog'
 import { Outline } from './outline'
 import { type Page, type PageRequest, type Range, readBlock, readPage, readSessionMessages } from './pages'
 import { Projects } from './projects'
@@ -18,8 +18,9 @@ const DEFAULT_HITS = 50
 const MAX_OUTLINES = 8
 const KEEP_OUTLINE_MS = 5 * 60_000
 
-function summaryOf({ id, modifiedAt, info: { title, cwd, createdAt, gitBranch } }: Session): SessionSummary {
-  return { id, title: title || 'Untitled', cwd, lastModified: modifiedAt, createdAt, gitBranch }
+function summaryOf(session: Session): SessionSummary {
+  const { cwd, createdAt, gitBranch } = session.info
+  return { id: session.id, title: titleOf(session), cwd, lastModified: session.modifiedAt, createdAt, gitBranch }
 }
 
 /** Projects, sessions, messages and search, from the CLI's own transcripts. */
@@ -62,7 +63,7 @@ export class History {
   }
 
   async findSession(id: string): Promise<(SessionSummary & { path: string }) | undefined> {
-    const session = this.catalog.find(id.toLowerCase()) ?? this.catalog.find(id)
+    const session = this.catalog.find(id) ?? (/[A-F]/.test(id) ? this.catalog.find(id.toLowerCase()) : undefined)
     return session && { ...summaryOf(session), path: session.path }
   }
 

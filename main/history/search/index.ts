@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url'
 import { Worker } from 'node:worker_threads'
 import { type EventFields, type IndexProgress, messageOf, ProxyError } from '../../protocol'
 import type { Host } from '../../support/host'
-import type { Catalog, Session } from '../catalog'
-import type { Report, Request } from './worker'
+import { type Catalog, type Session, titleOf } from '../catalog'
+import type { Answer, Report, Request } from './worker'
 
 /** Indexing begins this long after the start, and follows writes by this much. A search does not wait for it. */
 const DELAY_MS = 2000
@@ -15,18 +15,16 @@ const MAX_FAILURES = 2
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 2 }
 const WORKER_PATH = join(dirname(fileURLToPath(import.meta.url)), 'search-worker.cjs')
 
-type Answer = Extract<Report, { type: 'found' }>
-
 /** Full-text search over all transcripts. The index is a cache, kept by a worker thread. */
 export class SearchIndex {
   private readonly folder: string
-  private readonly searches = new Map<number, { request: Request; settle(answer: Answer | Error): void }>()
+  /** The worker answers searches in order. */
+  private readonly waiting: { resolve(answer: Answer): void; reject(error: Error): void }[] = []
   private worker?: Worker
   private sessions: Session[] = []
   /** What the worker has been told of, by path. */
   private told = new Map<string, Session>()
   private timer?: NodeJS.Timeout
-  private nextId = 0
   private failures = 0
   private isComplete = true
   private isClosed = false
@@ -41,28 +39,32 @@ export class SearchIndex {
   }
 
   async search(query: string, limit: number): Promise<EventFields<'search_results'>> {
-    const sessions = await this.catalog.list()
-    this.tell(sessions)
-    if (!this.worker) return { hits: [], index: { complete: sessions.length === 0, done: 0, total: 0 } }
-    const request = { type: 'search', id: this.nextId++, query, limit } as const
-    const answer = await new Promise<Answer | Error>((settle) => {
-      this.searches.set(request.id, { request, settle })
-      this.worker?.postMessage(request)
-    })
-    this.searches.delete(request.id)
-    if (answer instanceof Error) throw answer
-    const hits = answer.found.flatMap(({ path, ...found }) => {
+    // A damaged index shows when it is used. The second try is on a new one.
+    const { found, progress } = await this.ask(query, limit).catch(() => this.ask(query, limit))
+    const hits = found.flatMap(({ path, ...hit }) => {
       const session = this.told.get(path)
-      return session ? { sessionId: session.id, cwd: session.info.cwd, title: session.info.title, ...found } : []
+      return session ? { sessionId: session.id, cwd: session.info.cwd, title: titleOf(session), ...hit } : []
     })
-    return { hits, index: answer.progress }
+    return { hits, index: progress }
   }
 
   async close(): Promise<void> {
     this.isClosed = true
     clearTimeout(this.timer)
-    for (const { settle } of this.searches.values()) settle(new ProxyError('offline', 'Claude Proxy is closing.'))
-    await this.worker?.terminate()
+    const { worker } = this
+    if (worker)
+      await new Promise((resolve) => worker.once('exit', resolve).postMessage({ type: 'close' } satisfies Request))
+  }
+
+  private async ask(query: string, limit: number): Promise<Answer> {
+    this.tell(await this.catalog.list())
+    if (this.isClosed) throw new ProxyError('offline', 'Claude Proxy is closing.')
+    const { worker } = this
+    if (!worker) return { found: [], progress: { complete: true, done: 0, total: 0 } }
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ resolve, reject })
+      worker.postMessage({ type: 'search', query, limit } satisfies Request)
+    })
   }
 
   private schedule(): void {
@@ -94,10 +96,10 @@ export class SearchIndex {
       resourceLimits: RESOURCE_LIMITS,
     })
     worker.on('message', (report: Report) => {
-      if (report.type === 'found') this.searches.get(report.id)?.settle(report)
+      if (report.type === 'found') this.waiting.shift()?.resolve(report)
       else this.announce(report.progress)
     })
-    worker.on('error', (error) => worker.once('exit', () => this.rebuild(error)))
+    worker.on('error', (error) => worker.once('exit', () => this.discard(error)))
     return worker
   }
 
@@ -108,25 +110,17 @@ export class SearchIndex {
     this.isComplete = progress.complete
   }
 
-  private rebuild(err: unknown): void {
-    if (this.isClosed) return
+  private discard(err: unknown): void {
     this.host.log.warn({ err }, 'the search index failed and is discarded')
+    const failure = new ProxyError('internal', `The search index in ${this.folder} failed: ${messageOf(err)}`)
     this.worker = undefined
-    let cause = err
+    this.failures++
     try {
       rmSync(this.folder, { recursive: true, force: true })
-      if (++this.failures < MAX_FAILURES) this.tell(this.sessions)
     } catch (error) {
-      cause = error
+      this.host.log.warn({ err: error }, 'the search index could not be removed')
     }
-    const failure = new ProxyError('internal', `The search index in ${this.folder} failed: ${messageOf(cause)}`)
-    this.askAgain(failure)
-  }
-
-  private askAgain(failure: Error): void {
-    for (const { request, settle } of this.searches.values()) {
-      if (this.worker) this.worker.postMessage(request)
-      else settle(failure)
-    }
+    for (const { reject } of this.waiting.splice(0)) reject(failure)
+    this.schedule()
   }
 }

@@ -11,10 +11,15 @@ const CATCH_UP_STEPS = 4
 
 export type Request =
   | { type: 'update'; changed: Wanted[]; removed: string[] }
-  | { type: 'search'; id: number; query: string; limit: number }
+  | { type: 'search'; query: string; limit: number }
+  | { type: 'close' }
 
-export type Report =
-  { type: 'progress'; progress: IndexProgress } | { type: 'found'; id: number; found: Found[]; progress: IndexProgress }
+export interface Answer {
+  found: Found[]
+  progress: IndexProgress
+}
+
+export type Report = { type: 'progress'; progress: IndexProgress } | ({ type: 'found' } & Answer)
 
 const indexPath: string = workerData
 const indexer = new Indexer(new Store(indexPath))
@@ -39,6 +44,8 @@ function catchUp(): void {
 }
 
 parentPort?.on('message', (request: Request) => {
+  // Between steps, so that SQLite is never stopped in the middle of a call.
+  if (request.type === 'close') process.exit()
   if (!existsSync(indexPath)) throw new Error('The index was deleted.')
   if (request.type === 'update') {
     indexer.update(request.changed, request.removed)
@@ -46,6 +53,6 @@ parentPort?.on('message', (request: Request) => {
   } else {
     catchUp()
     const found = indexer.search(request.query, request.limit)
-    report({ type: 'found', id: request.id, found, progress: indexer.progress() })
+    report({ type: 'found', found, progress: indexer.progress() })
   }
 })
