@@ -12,6 +12,6 @@ export default defineConfig({
     target: ['chrome114', 'safari16.4', 'firefox115'],
     reportCompressedSize: false,
     // The largest chunks are grammars, which load in a worker, on demand.
-    chunkSizeWarningLimit: 1000,
+    chunkSizeWarningLimit: 1100,
   },
 })

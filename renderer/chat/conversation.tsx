@@ -3,6 +3,7 @@ import { lazy, type ReactNode, Suspense, useEffect, useMemo, useState } from 're
 import { useConnection, useMachine } from '../connection/context'
 import { OpenFileContext } from '../content/file-links'
 import { useVisibleStore } from '../support/environment'
+import { Button } from '../ui/button'
 import { Callout, Loading } from '../ui/feedback'
 import { Failure } from '../ui/loaded'
 import { ChatContext } from './chat-context'
@@ -33,7 +34,7 @@ function Messages({ sessionId, cwd, windowId, hitId, empty, footer }: Omit<Conve
   const [transcript] = useState(() => new Transcript(connection, sessionId, hitId))
   const [unfolded] = useState(() => new Set(hitId ? [`${hitId}:0`] : []))
   const chat = useMemo(() => ({ sessionId, cwd, unfolded }), [sessionId, cwd, unfolded])
-  const { messages, after, rowsAbove, generation, error } = useVisibleStore(transcript.store, (state) => state)
+  const { messages, after, rowsAbove, generation, failure } = useVisibleStore(transcript.store, (state) => state)
   const rows = useMemo(() => toRows(messages ?? []), [messages])
 
   useEffect(() => transcript.listen(), [transcript])
@@ -47,8 +48,8 @@ function Messages({ sessionId, cwd, windowId, hitId, empty, footer }: Omit<Conve
   }, [connection, transcript, sessionId, windowId, epoch])
 
   if (!messages) {
-    if (!error) return <Loading />
-    return <Failure title="Could not load the conversation" error={error} onRetry={() => transcript.refresh()} />
+    if (!failure) return <Loading />
+    return <Failure title="Could not load the conversation" error={failure.error} onRetry={failure.retry} />
   }
   if (rows.length === 0) {
     return (
@@ -60,7 +61,11 @@ function Messages({ sessionId, cwd, windowId, hitId, empty, footer }: Omit<Conve
   }
   return (
     <ChatContext value={chat}>
-      {error && <Callout tone="danger">Some messages could not be loaded. {error.message}</Callout>}
+      {failure && (
+        <Callout tone="danger" actions={<Button onClick={failure.retry}>Try again</Button>}>
+          Some messages could not be loaded. {failure.error.message}
+        </Callout>
+      )}
       <MessageList
         key={generation}
         transcript={transcript}

@@ -11,8 +11,6 @@ import type { Transcript } from './transcript'
 const FIRST_INDEX = 100_000_000
 /** This near the end, the list follows what is added. */
 const FOLLOW_PX = 32
-/** This near an edge, the next page is fetched. */
-const PREFETCH_PX = 1500
 
 const components: Components<Row, { footer: ReactNode }> = {
   Header: () => <div className="chat-start" />,
@@ -39,13 +37,6 @@ export function MessageList({ transcript, rows, rowsAbove, hasLater, hitId, foot
     if (position.current.isFollowing && !hasLater) scroller.current?.scrollTo({ top: scroller.current.scrollHeight })
   }
 
-  function fetchNearEdges({ scrollTop, scrollHeight, clientHeight }: HTMLElement) {
-    const below = scrollHeight - scrollTop - clientHeight
-    // While it follows the end, earlier pages are needed only to fill the view.
-    if (position.current.isFollowing ? scrollHeight <= clientHeight : scrollTop < PREFETCH_PX) transcript.loadEarlier()
-    if (below < PREFETCH_PX) transcript.loadLater()
-  }
-
   function onScroll({ currentTarget }: UIEvent<HTMLElement>) {
     const { scrollTop, scrollHeight, clientHeight } = currentTarget
     const below = scrollHeight - scrollTop - clientHeight
@@ -53,15 +44,12 @@ export function MessageList({ transcript, rows, rowsAbove, hasLater, hitId, foot
     else if (scrollTop < position.current.top) position.current.isFollowing = false
     position.current.top = scrollTop
     setAway(!position.current.isFollowing && below > clientHeight / 2)
-    fetchNearEdges(currentTarget)
   }
 
   function onResize() {
     follow()
-    requestAnimationFrame(() => {
-      follow()
-      if (scroller.current) fetchNearEdges(scroller.current)
-    })
+    // Virtuoso reports a height before it has laid it out.
+    requestAnimationFrame(follow)
   }
 
   /** What is unfolded is there to be read, not to be scrolled past. */
@@ -96,12 +84,14 @@ export function MessageList({ transcript, rows, rowsAbove, hasLater, hitId, foot
         firstItemIndex={FIRST_INDEX - rowsAbove}
         initialTopMostItemIndex={hitIndex < 0 ? { index: 'LAST', align: 'end' } : { index: hitIndex, align: 'center' }}
         defaultItemHeight={48}
-        increaseViewportBy={300}
+        increaseViewportBy={500}
         skipAnimationFrameInResizeObserver
         scrollerRef={(element) => {
           scroller.current = element as HTMLElement | null
         }}
         totalListHeightChanged={onResize}
+        startReached={() => transcript.loadEarlier()}
+        endReached={() => transcript.loadLater()}
         onScroll={onScroll}
         onClickCapture={stopForFold}
       />

@@ -1,5 +1,5 @@
 import { createStore } from 'zustand'
-import type { CommandInput, Message } from '../../main/protocol'
+import type { Answer, CommandInput, Message } from '../../main/protocol'
 import type { Connection } from '../connection/connection'
 import { append, toRows } from './rows'
 
@@ -16,7 +16,17 @@ interface TranscriptState {
   rowsAbove: number
   /** Moves when the messages are replaced rather than added to. */
   generation: number
-  error?: Error
+  failure?: { error: Error; retry(): void }
+}
+
+type Place = Omit<CommandInput<'get_messages'>, 'sessionId'>
+type Merge = (page: Answer<'get_messages'>, state: TranscriptState) => Partial<TranscriptState>
+
+/** A page that starts within what is loaded carries on from there. Any other takes its place, leaving no gap. */
+const replaceEnd: Merge = ({ messages: page, before, after }, { messages = [], generation }) => {
+  const overlap = messages.findIndex(({ id }) => id === page[0]?.id)
+  if (overlap >= 0) return { messages: append(messages.slice(0, overlap), page), after }
+  return { messages: page, before, after, rowsAbove: 0, generation: generation + 1 }
 }
 
 /** The loaded stretch of one session: pages from its transcript, and live messages at its end. */
@@ -24,13 +34,13 @@ export class Transcript {
   readonly store = createStore<TranscriptState>(() => ({ rowsAbove: 0, generation: 0 }))
   /** Live messages that came while a page was on its way, which may or may not hold them. */
   private arrivedMeanwhile: Message[] | undefined
-  private loads = 0
+  private loads = Promise.resolve()
 
   constructor(
     private readonly connection: Connection,
     readonly sessionId: string,
     /** The message to open at. By default, the last. */
-    private around?: string,
+    private readonly around?: string,
   ) {}
 
   listen(): () => void {
@@ -44,63 +54,48 @@ export class Transcript {
 
   /** Loads the first page, or after an outage what was missed. */
   refresh(): void {
-    const { messages, after } = this.store.getState()
-    if (!messages) this.open()
-    else if (!after) this.showLatest()
+    this.load(
+      ({ messages, after }) => (after ? undefined : { around: messages ? undefined : this.around, limit: FIRST_PAGE }),
+      replaceEnd,
+    )
   }
 
   showLatest(): void {
-    this.around = undefined
-    this.open()
+    this.load(() => ({ limit: FIRST_PAGE }), replaceEnd)
   }
 
   loadEarlier(): void {
-    const { before } = this.store.getState()
-    if (!before || this.arrivedMeanwhile) return
-    void this.load({ before, limit: PAGE }, (page, { messages = [], rowsAbove }) => ({
-      messages: append(page.messages, messages),
-      before: page.before,
-      rowsAbove: rowsAbove + toRows(append(page.messages, messages)).length - toRows(messages).length,
-    }))
+    this.load(
+      ({ before }) => (before ? { before, limit: PAGE } : undefined),
+      (page, { messages: old = [], rowsAbove }) => {
+        const messages = append(page.messages, old)
+        return { messages, before: page.before, rowsAbove: rowsAbove + toRows(messages).length - toRows(old).length }
+      },
+    )
   }
 
   loadLater(): void {
-    const { after } = this.store.getState()
-    if (!after || this.arrivedMeanwhile) return
-    void this.load({ after, limit: PAGE }, (page, { messages = [] }) => ({
-      messages: append(messages, page.messages),
-      after: page.after,
-    }))
+    this.load(
+      ({ after }) => (after ? { after, limit: PAGE } : undefined),
+      (page, { messages = [] }) => ({ messages: append(messages, page.messages), after: page.after }),
+    )
   }
 
-  private open(): void {
-    void this.load({ around: this.around, limit: FIRST_PAGE }, (page, { messages = [], generation }) => {
-      const { before, after } = page
-      const overlap = messages.findIndex(({ id }) => id === page.messages[0]?.id)
-      if (overlap >= 0) return { messages: append(messages.slice(0, overlap), page.messages), after }
-      return { messages: page.messages, before, after, rowsAbove: 0, generation: generation + 1 }
+  /** One page at a time, each placed by the state that the one before has left. */
+  private load(placeOf: (state: TranscriptState) => Place | undefined, merge: Merge): void {
+    this.loads = this.loads.then(async () => {
+      const place = placeOf(this.store.getState())
+      if (!place) return
+      const arrived: Message[] = []
+      this.arrivedMeanwhile = arrived
+      try {
+        const page = await this.connection.call('get_messages', { sessionId: this.sessionId, ...place })
+        const state = { ...this.store.getState(), ...merge(page, this.store.getState()), failure: undefined }
+        this.store.setState(state.after ? state : { ...state, messages: append(state.messages ?? [], arrived) })
+      } catch (error) {
+        this.store.setState({ failure: { error: error as Error, retry: () => this.load(placeOf, merge) } })
+      }
+      this.arrivedMeanwhile = undefined
     })
-  }
-
-  /** A newer load overrides an older one. */
-  private async load(
-    where: Omit<CommandInput<'get_messages'>, 'sessionId'>,
-    merge: (
-      page: { messages: Message[]; before?: string; after?: string },
-      state: TranscriptState,
-    ) => Partial<TranscriptState>,
-  ): Promise<void> {
-    const load = ++this.loads
-    const arrived = this.arrivedMeanwhile ?? []
-    this.arrivedMeanwhile = arrived
-    this.store.setState({ error: undefined })
-    const page = await this.connection
-      .call('get_messages', { sessionId: this.sessionId, ...where })
-      .catch((error: Error) => error)
-    if (load !== this.loads) return
-    this.arrivedMeanwhile = undefined
-    if (page instanceof Error) return this.store.setState({ error: page })
-    const state = { ...this.store.getState(), ...merge(page, this.store.getState()) }
-    this.store.setState(state.after ? state : { ...state, messages: append(state.messages ?? [], arrived) })
   }
 }

@@ -3,6 +3,7 @@ import { useConnection } from '../connection/context'
 import { Button } from '../ui/button'
 import { Dialog } from '../ui/dialog'
 import { Callout } from '../ui/feedback'
+import { Form } from '../ui/form'
 import { useAction } from '../ui/use-action'
 import { FolderPicker } from './folder-picker'
 
@@ -18,21 +19,21 @@ export function LinkFolder({ onLinked, onClose }: { onLinked(cwd: string): void;
   )
   return (
     <Dialog title="Link a folder" onClose={onClose}>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault()
-          void link.run()
-        }}
-      >
-        <FolderPicker value={cwd} onValue={setCwd} />
+      <Form className="stack" onSubmit={link.run}>
+        <FolderPicker
+          value={cwd}
+          onValue={(path) => {
+            setCwd(path)
+            link.clearError()
+          }}
+        />
         {link.error && <Callout tone="danger">{link.error.message}</Callout>}
         <div className="dialog-actions">
           <Button type="submit" variant="primary" disabled={!cwd.trim()} isBusy={link.isBusy}>
             Link folder
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   )
 }

@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { Markdown } from '../content/markdown'
 import { ToolInput, textField } from '../content/tool-input'
 import { Button } from '../ui/button'
+import { Form } from '../ui/form'
 import { PromptBody } from './prompt-body'
 import type { FormProps } from './prompt-card'
 
@@ -29,13 +30,7 @@ export function DecisionForm({ prompt, cwd, answer }: FormProps) {
           </p>
         )}
       </PromptBody>
-      <form
-        className="prompt-actions"
-        onSubmit={(event) => {
-          event.preventDefault()
-          answer({ decision: 'deny', message })
-        }}
-      >
+      <Form className="prompt-actions" onSubmit={() => answer({ decision: 'deny', message })}>
         <input
           className="input"
           aria-label={words.note}
@@ -59,7 +54,7 @@ export function DecisionForm({ prompt, cwd, answer }: FormProps) {
         >
           {words.allow}
         </Button>
-      </form>
+      </Form>
     </>
   )
 }

@@ -1,6 +1,7 @@
 import { useId, useState } from 'react'
 import type { Question } from '../../main/protocol'
 import { Button } from '../ui/button'
+import { Form } from '../ui/form'
 import { PromptBody } from './prompt-body'
 import type { FormProps } from './prompt-card'
 
@@ -58,12 +59,7 @@ export function QuestionForm({ prompt: { questions = [] }, answer }: FormProps) 
   const answers = questions.map(({ question }, index) => [question, textOf(replies[index])] as const)
   const answered = answers.filter(([, text]) => text).length
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault()
-        answer({ answers: Object.fromEntries(answers) })
-      }}
-    >
+    <Form onSubmit={() => answer({ answers: Object.fromEntries(answers) })}>
       <PromptBody>
         {questions.map((question, index) => (
           <QuestionFields
@@ -85,6 +81,6 @@ export function QuestionForm({ prompt: { questions = [] }, answer }: FormProps) 
           Send answer
         </Button>
       </div>
-    </form>
+    </Form>
   )
 }

@@ -7,6 +7,7 @@ import { desktop } from '../support/desktop'
 import { Button } from '../ui/button'
 import { Callout } from '../ui/feedback'
 import { TextField } from '../ui/fields'
+import { Form } from '../ui/form'
 import { showNote } from '../ui/toasts'
 import { useAction } from '../ui/use-action'
 import { CheckRows } from './doctor'
@@ -53,13 +54,7 @@ export function BackendSettings({ settings }: SettingsProps) {
         <Callout tone="attention">{link.reason}</Callout>
       )}
       <div className="card list settings">
-        <form
-          className="stack"
-          onSubmit={(event) => {
-            event.preventDefault()
-            void save.run(edits)
-          }}
-        >
+        <Form className="stack" onSubmit={() => save.run(edits)}>
           <TextField
             label="Server address"
             hint="A hub or chat backend that this machine dials, so that you can reach it from anywhere. A hub’s connection string sets the token too."
@@ -90,7 +85,7 @@ export function BackendSettings({ settings }: SettingsProps) {
               Test connection
             </Button>
           </div>
-        </form>
+        </Form>
         <CheckRows checks={checks} />
         <FlagSetting
           settings={settings}

@@ -2,6 +2,7 @@ import { useState } from 'react'
 import type { Preferences } from '../../main/protocol'
 import { Button } from '../ui/button'
 import { SwitchField, TextField } from '../ui/fields'
+import { Form } from '../ui/form'
 import { showNote } from '../ui/toasts'
 import { useAction } from '../ui/use-action'
 import { pinnedProps, type SettingsProps, useUpdateSettings } from './use-settings'
@@ -40,12 +41,7 @@ export function TextSetting({
     showNote('Saved.')
   })
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault()
-        if (edited !== undefined) void save.run(edited)
-      }}
-    >
+    <Form onSubmit={() => edited !== undefined && save.run(edited)}>
       <TextField
         {...words}
         value={edited ?? [settings[name]].flat().join(', ')}
@@ -59,6 +55,6 @@ export function TextSetting({
         }
         {...pinnedProps(settings, name)}
       />
-    </form>
+    </Form>
   )
 }

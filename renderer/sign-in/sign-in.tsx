@@ -4,6 +4,7 @@ import { useLocation, useRoute } from 'wouter'
 import { Button } from '../ui/button'
 import { Callout, Loading } from '../ui/feedback'
 import { TextField } from '../ui/fields'
+import { Form } from '../ui/form'
 import { Logo } from '../ui/logo'
 import { useAction } from '../ui/use-action'
 import { checkSignIn, signIn, useSession } from './session'
@@ -33,13 +34,7 @@ function SignInForm({ server, linkError }: { server: Server; linkError?: Error }
   const error = submit.error ?? linkError
   return (
     <main className="sign-in">
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault()
-          void submit.run()
-        }}
-      >
+      <Form className="stack" onSubmit={submit.run}>
         <Logo size={44} />
         <h1>Sign in to Claude Proxy</h1>
         <p className="muted">{ADVICE[server]}</p>
@@ -48,7 +43,7 @@ function SignInForm({ server, linkError }: { server: Server; linkError?: Error }
         <Button type="submit" variant="primary" isBusy={submit.isBusy} disabled={!text.trim()}>
           Sign in
         </Button>
-      </form>
+      </Form>
     </main>
   )
 }

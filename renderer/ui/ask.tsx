@@ -4,6 +4,7 @@ import { Button } from './button'
 import { Dialog } from './dialog'
 import { Callout } from './feedback'
 import { TextField } from './fields'
+import { Form } from './form'
 import { useAction } from './use-action'
 
 interface Question {
@@ -29,13 +30,7 @@ function QuestionDialog({ question }: { question: Question }) {
   const confirm = useAction(() => onConfirm(text.trim()).then(close), { inline: true })
   return (
     <Dialog title={title} onClose={close}>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault()
-          void confirm.run()
-        }}
-      >
+      <Form className="stack" onSubmit={confirm.run}>
         {body && <p className="muted">{body}</p>}
         {field && (
           <TextField label={field.label} value={text} onValue={setText} autoFocus onFocus={(e) => e.target.select()} />
@@ -54,7 +49,7 @@ function QuestionDialog({ question }: { question: Question }) {
             {confirmLabel}
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   )
 }

@@ -1,6 +1,6 @@
 import { Check, type LucideIcon } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
-import type { ReactElement } from 'react'
+import { type ReactElement, useRef } from 'react'
 
 export interface MenuItem {
   label: string
@@ -20,17 +20,30 @@ interface MenuProps {
 }
 
 export function Menu({ children, items, align = 'end' }: MenuProps) {
+  const chosen = useRef<() => void>(undefined)
+  /** Once the menu has given the focus back, so that a dialog opened from it can keep it. */
+  const runChosen = () => {
+    if (chosen.current) queueMicrotask(chosen.current)
+    chosen.current = undefined
+  }
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content className="menu" align={align} sideOffset={6} collisionPadding={8}>
+        <DropdownMenu.Content
+          className="menu"
+          align={align}
+          sideOffset={6}
+          collisionPadding={8}
+          onCloseAutoFocus={runChosen}
+        >
           {items.map(({ label, hint, icon: Icon, isChosen, isDestructive, onSelect }) => (
             <DropdownMenu.Item
               key={label}
               className={isDestructive ? 'menu-item danger' : 'menu-item'}
-              // After the menu has gone, so that a dialog opened from it can keep the focus.
-              onSelect={() => setTimeout(onSelect)}
+              onSelect={() => {
+                chosen.current = onSelect
+              }}
               {...(isChosen !== undefined && { role: 'menuitemradio', 'aria-checked': isChosen })}
             >
               {Icon && <Icon />}

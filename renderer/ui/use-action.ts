@@ -17,5 +17,5 @@ export function useAction<Arguments extends unknown[]>(
       if (!inline) showError(error)
     }
   }
-  return { ...state, run }
+  return { ...state, run, clearError: () => setState((now) => ({ ...now, error: undefined })) }
 }

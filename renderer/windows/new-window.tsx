@@ -9,6 +9,7 @@ import { baseName } from '../support/format'
 import { Button } from '../ui/button'
 import { Callout } from '../ui/feedback'
 import { type Choice, SelectField, SwitchField, TextField } from '../ui/fields'
+import { Form } from '../ui/form'
 import { useAction } from '../ui/use-action'
 import { MODELS, MODES } from './status'
 
@@ -41,13 +42,7 @@ export default function NewWindow({ cwd: given }: { cwd?: string }) {
     <>
       <PageHeader title="New window" />
       <div className="page narrow">
-        <form
-          className="stack form"
-          onSubmit={(event) => {
-            event.preventDefault()
-            void create.run()
-          }}
-        >
+        <Form className="stack form" onSubmit={create.run} onChange={create.clearError}>
           <FolderPicker value={cwd} onValue={setCwd} />
           <TextField
             label="Name"
@@ -77,7 +72,7 @@ export default function NewWindow({ cwd: given }: { cwd?: string }) {
               Start Claude
             </Button>
           </div>
-        </form>
+        </Form>
       </div>
     </>
   )
