@@ -69,7 +69,7 @@ export class Dashboard {
       title: app.name,
       icon: appFile('assets/icon.png'),
       autoHideMenuBar: true,
-      backgroundColor: nativeTheme.shouldUseDarkColors ? '#111113' : '#ffffff',
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#0c0c0e' : '#f5f5f6',
       webPreferences: {
         preload: appFile('dist/preload.cjs'),
         sandbox: true,
