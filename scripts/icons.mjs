@@ -4,7 +4,7 @@ import { chromium } from '@playwright/test'
 import which from 'which'
 
 /** A Linux panel may be light or dark and does not tint icons, so these colours read on both. */
-const TRAY_COLOURS = { disconnected: '#8c8c96', idle: '#e87b4d', working: '#e87b4d', attention: '#e5a000' }
+const TRAY_COLOURS = { disconnected: '#8c8c96', idle: '#7878ee', working: '#7878ee', attention: '#e5a000' }
 const FULL_BLEED = '#plate { rx: 0 }'
 const scaledMark = (scale) => `#mark { transform: scale(${scale}); transform-origin: center }`
 
