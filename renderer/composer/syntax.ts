@@ -1,6 +1,6 @@
 /** `/usr/bin/env is missing` is prose; `/compact keep the plan` and `!ls` are not. */
 export function kindOf(text: string): 'prose' | 'slash' | 'shell' {
-  if (/^!\s*\S/.test(text)) return 'shell'
+  if (/^!(?!\[)\s*\S/.test(text)) return 'shell'
   return /^\/[\p{L}\p{N}_:-]+(\s|$)/u.test(text) ? 'slash' : 'prose'
 }
 

@@ -32,8 +32,14 @@ export const openPrompts = ({ windows, runs }: Pick<MachineState, 'windows' | 'r
 const arrivals = new WeakMap<Prompt, number>()
 let arrivalCount = 0
 
-/** Every open prompt of one machine, answerable in place. `machine` names it where several are listed. */
-export function NeedsYou({ machine }: { machine?: string }) {
+interface NeedsYouProps {
+  /** Where several machines are listed: this one's name, and how many cards come before its own. */
+  machine?: string
+  firstPosition?: number
+}
+
+/** Every open prompt of one machine, answerable in place. */
+export function NeedsYou({ machine, firstPosition = 0 }: NeedsYouProps) {
   const windows = useMachine((state) => state.windows)
   const runs = useMachine((state) => state.runs)
   const prompts = useMemo(() => {
@@ -48,7 +54,7 @@ export function NeedsYou({ machine }: { machine?: string }) {
         <PromptCard
           key={card.prompt.promptId}
           {...card}
-          position={position}
+          position={firstPosition + position}
           source={
             <Link href={route} className="button compact prompt-source" data-variant="ghost">
               <span className="truncate">{machine ? `${machine} · ${name}` : name}</span>
