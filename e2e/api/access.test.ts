@@ -44,7 +44,7 @@ describe('with a token', () => {
     expect((await stranger.get('/%61pi/browsers')).status).toBe(401)
   })
 
-  test.each(['/api/ws'])('%s checks token, Origin and Host before upgrading', async (path) => {
+  test.each(['/api/ws', '/api/terminal'])('%s checks token, Origin and Host before upgrading', async (path) => {
     await expect(stranger.socket(path)).rejects.toThrow('401')
     await expect(stranger.socket(`${path}?token=${API_TOKEN}`)).rejects.toThrow('401')
     await expect(owner.socket(path, { headers: { origin: 'https://other.example' } })).rejects.toThrow('403')

@@ -4,7 +4,10 @@ import type { Core } from '../core'
 import { ProxyError } from '../protocol'
 import { isLoopback, urlHostname } from './access/hosts'
 import { loadApiToken } from './api-token'
+import { addProjectRoutes } from './routes/projects'
+import { addSessionRoutes } from './routes/sessions'
 import { addSocketRoutes } from './routes/sockets'
+import { addTurnRoutes } from './routes/turns'
 import { createServer, listen } from './server'
 
 export interface ApiOptions {
@@ -44,7 +47,7 @@ export async function startApi(core: Core, options: ApiOptions): Promise<{ close
       pageUrl: (origin) => `${origin}/`,
     },
   })
-  addSocketRoutes(app, core)
+  for (const addRoutes of [addProjectRoutes, addSessionRoutes, addTurnRoutes, addSocketRoutes]) addRoutes(app, core)
 
   const url = await listen(app, port, hostname, 'choose another port with --port or CLAUDE_PROXY_PORT')
   core.doors.api = { url, token, createSignInLink: () => access.createSignInLink(url) }
