@@ -1,13 +1,13 @@
 import cors from '@fastify/cors'
 import rateLimit from '@fastify/rate-limit'
 import type { FastifyReply, FastifyRequest } from 'fastify'
-import { z } from 'zod'
 import type { Host } from '../../support/host'
 import { unquote } from '../../support/user-path'
-import { failures, HttpError, OK, ok } from '../errors'
+import { HttpError } from '../errors'
 import type { App } from '../server'
-import { Browsers, browser, LINK_MINUTES } from './browsers'
+import { Browsers } from './browsers'
 import { isAllowedHost, isAllowedOrigin } from './hosts'
+import { addSignInRoutes } from './sign-in'
 import { hashSecret } from './token'
 
 declare module 'fastify' {
@@ -41,6 +41,7 @@ export interface AccessOptions {
 
 export interface Access {
   createSignInLink(origin: string): string
+  isSignedIn(browserId: string): boolean
   /** Counts a wrong token, and throws 401 with this message, or 429. For routes that check tokens of their own. */
   refuse(request: FastifyRequest, reply: FastifyReply, message: string): Promise<never>
 }
@@ -96,73 +97,8 @@ export async function guard(app: App, options: AccessOptions): Promise<Access> {
   })
 
   const createSignInLink = (origin: string) => `${options.pageUrl(origin)}#/sign-in/${browsers.createCode()}`
-  const access = { createSignInLink, refuse }
+  const isSignedIn = (browserId: string) => browsers.list().some(({ id }) => id === browserId)
+  const access = { createSignInLink, isSignedIn, refuse }
   addSignInRoutes(app, { ...access, browsers, isToken, tokenHelp: options.tokenHelp })
   return access
-}
-
-interface SignIn extends Access {
-  browsers: Browsers
-  isToken(given: string): boolean
-  tokenHelp: string
-}
-
-function addSignInRoutes(app: App, { browsers, isToken, tokenHelp, refuse, createSignInLink }: SignIn): void {
-  const tags = ['Sign-in']
-
-  app.post(
-    '/api/sign-in',
-    {
-      config: { open: true },
-      schema: {
-        tags,
-        summary: "Trades a link's code, or the token, for a browser's own secret",
-        security: [],
-        body: z.object({ code: z.string().optional(), token: z.string().optional() }),
-        response: { 200: z.object({ secret: z.string() }), ...failures({ 401: 'wrong, used or expired' }) },
-      },
-    },
-    async (request, reply) => {
-      const { code, token = '' } = request.body
-      if (code ? browsers.redeemCode(code) : isToken(token)) {
-        return { secret: browsers.signIn(request.headers['user-agent']) }
-      }
-      const why = code ? `A link works once, within ${LINK_MINUTES} minutes.` : 'That token is wrong.'
-      return refuse(request, reply, `${why} ${tokenHelp}`)
-    },
-  )
-
-  app.post(
-    '/api/sign-in-links',
-    { schema: { tags, summary: 'Makes a one-time sign-in link', response: { 200: z.object({ url: z.string() }) } } },
-    async ({ headers }) => ({ url: createSignInLink(headers.origin ?? `http://${headers.host}`) }),
-  )
-
-  app.get(
-    '/api/browsers',
-    {
-      schema: {
-        tags,
-        summary: 'Lists the browsers that are signed in',
-        response: { 200: z.array(browser.extend({ current: z.boolean() })) },
-      },
-    },
-    async ({ browserId }) => browsers.list().map((browser) => ({ ...browser, current: browser.id === browserId })),
-  )
-
-  app.delete(
-    '/api/browsers/:id',
-    {
-      schema: {
-        tags,
-        summary: 'Signs a browser out and cuts its connections',
-        params: z.object({ id: z.string() }),
-        response: { 200: ok, ...failures({ 404: 'not signed in' }) },
-      },
-    },
-    async ({ params }) => {
-      browsers.signOut(params.id)
-      return OK
-    },
-  )
 }
