@@ -11,7 +11,7 @@ const WAIT = { timeout: 60_000, interval: 50 }
 
 /** Calls a function of the Agent SDK in the rig's environment. */
 export async function sdk(rig, name, ...args) {
-  const script = `const sdk = await import('@apromptropic-ai/claude-agent-sdk')
+  const script = `const sdk = await import('@anthropic-ai/claude-agent-sdk')
     console.log(JSON.stringify((await sdk.${name}(...${JSON.stringify(args)})) ?? null))`
   const options = { env: rig.env, cwd: ROOT, maxBuffer: 2 ** 28 }
   return JSON.parse(
