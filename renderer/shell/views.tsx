@@ -1,4 +1,4 @@
-import { lazy, Suspense } from 'react'
+import { lazy, Suspense, useDeferredValue } from 'react'
 import { Redirect, Route, Switch, useLocation } from 'wouter'
 import { Overview } from '../overview/overview'
 import { ErrorBoundary } from '../ui/error-boundary'
@@ -13,16 +13,13 @@ const SettingsView = lazy(() => import('../settings/settings-view'))
 export const Palette = lazy(() => import('../palette/palette'))
 
 export function Views() {
-  const [location] = useLocation()
+  // Deferred, so that the old view stays while a new one's script loads: a fallback would show for 300 ms at least.
+  const location = useDeferredValue(useLocation()[0])
+  const view = /^\/(w\/[^/]+|[^/]*)/.exec(location)?.[0]
   return (
-    <ErrorBoundary
-      key={location
-        .split('/', 3)
-        .join('/')
-        .replace(/^\/history.*/, '')}
-    >
-      <Suspense fallback={<Loading />}>
-        <Switch>
+    <Suspense fallback={<Loading />}>
+      <ErrorBoundary key={view}>
+        <Switch location={location}>
           <Route path="/" component={Overview} />
           <Route path="/new/:cwd?">{({ cwd }) => <NewWindow cwd={readSegment(cwd)} />}</Route>
           <Route<{ windowId: string; pane?: string; file?: string }> path="/w/:windowId/:pane?/:file?">
@@ -37,7 +34,7 @@ export function Views() {
           <Route path="/settings" component={SettingsView} />
           <Redirect to={routes.overview} replace />
         </Switch>
-      </Suspense>
-    </ErrorBoundary>
+      </ErrorBoundary>
+    </Suspense>
   )
 }

@@ -1,10 +1,10 @@
 import { CirclePause, FolderTree, GitCompare, type LucideIcon, Monitor, SquareTerminal } from 'lucide-react'
-import { lazy, Suspense } from 'react'
+import { lazy } from 'react'
 import { Link } from 'wouter'
 import type { WindowInfo } from '../../main/protocol'
 import { PANES, type Pane, routes } from '../shell/routes'
 import { useIsPhone } from '../support/environment'
-import { Empty, Loading } from '../ui/feedback'
+import { Empty } from '../ui/feedback'
 import { ReviveButton } from './window-controls'
 
 const MirrorPane = lazy(() => import('../terminal/mirror-pane'))
@@ -61,9 +61,7 @@ function PaneContent({ window: { windowId, cwd, status }, pane, file }: PaneProp
 export function SidePane(props: PaneProps & { pane: Pane }) {
   return (
     <section className="side-pane" aria-label={TABS[props.pane].label}>
-      <Suspense fallback={<Loading />}>
-        <PaneContent {...props} />
-      </Suspense>
+      <PaneContent {...props} />
     </section>
   )
 }
