@@ -23,6 +23,17 @@ program
   .description("print the local API's token")
   .action(async () => (await import('./token')).token())
 
+program
+  .command('hub')
+  .description('run a backend of your own, to reach every machine from a phone')
+  .option('-p, --port <port>', 'the port to listen on', parsePort, 8004)
+  .option('-H, --hostname <hostname>', 'the address to listen on', '127.0.0.1')
+  .action(async (options) => (await import('./hub')).hub(options))
+  .command('token')
+  .description("print the hub's token")
+  .option('--link', 'print a one-time sign-in link for a browser instead')
+  .action(async (options) => (await import('./hub')).hubToken(options))
+
 program.parseAsync().catch((error) => {
   console.error(`claude-proxy: ${error instanceof Error ? error.message : error}`)
   process.exit(1)

@@ -7,7 +7,7 @@ export type ParsedCommand = { [K in CommandType]: { type: K; fields: CommandFiel
 const commandId = z.union([z.string().min(1).max(200), z.number()])
 const envelope = z.object({ type: z.string(), id: commandId.nullish() })
 
-const describeIssues = (error: z.ZodError): string =>
+export const describeIssues = (error: z.ZodError): string =>
   error.issues
     .slice(0, 3)
     .map(({ path, message }) => (path.length > 0 ? `\`${path.join('.')}\`: ${message}` : message))

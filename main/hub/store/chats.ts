@@ -1,0 +1,96 @@
+import { randomUUID } from 'node:crypto'
+import type { Event, WindowInfo } from '../../protocol'
+import type { Database } from './database'
+
+/** How long a device honours the cursor of a closed window. */
+const CURSOR_LIFE_MS = 7 * 24 * 3600_000
+const MAX_CHATS_PER_DEVICE = 10_000
+
+type Description = Pick<WindowInfo, 'windowId' | 'sessionId' | 'name' | 'cwd'>
+
+/** One device's chats: a row for each of its windows, open or closed. */
+export class Chats {
+  constructor(
+    private readonly db: Database,
+    private readonly deviceId: string,
+  ) {}
+
+  /** Records an open window. */
+  describe({ windowId, sessionId, name, cwd }: Description): string {
+    const chat = { title: name, agentWorkDir: cwd, agentSessionId: sessionId, closedAt: null }
+    const known = this.db.first(this.update(windowId).set(chat).returning('id'))
+    if (known) return known.id
+    const id = randomUUID()
+    const fresh = { id, deviceId: this.deviceId, agentWindowId: windowId, cursor: '', updatedAt: Date.now() }
+    this.db.run(this.db.query.insertInto('chats').values({ ...chat, ...fresh, forgotten: 0 }))
+    return id
+  }
+
+  close(windowId: string): void {
+    this.db.run(this.update(windowId).set({ closedAt: Date.now() }))
+  }
+
+  /** Takes the full list of open windows. */
+  describeAll(windows: Description[]): void {
+    this.db.transaction(() => {
+      this.db.run(this.update().set({ closedAt: Date.now() }).where('closedAt', 'is', null))
+      for (const window of windows) this.describe(window)
+    })
+  }
+
+  /** Moves a chat's cursor past a message, and gives the chat's id. */
+  advance({ windowId, sessionId, cursor }: Event<'message'>): string {
+    const move = this.update(windowId).set({ cursor, updatedAt: Date.now(), forgotten: 0 }).returning('id')
+    const known = this.db.first(move)
+    if (known) return known.id
+    // The window opened and closed while the link was down.
+    const id = this.describe({ windowId, sessionId, name: 'Closed window', cwd: '' })
+    this.db.first(move.set({ closedAt: Date.now() }))
+    return id
+  }
+
+  /** Closed windows too: the hub cannot tell whether it has their last messages. */
+  cursors(): Record<string, string> {
+    const since = Date.now() - CURSOR_LIFE_MS
+    const rows = this.db.all(
+      this.select()
+        .select(['agentWindowId', 'cursor'])
+        .where((row) => row.or([row('closedAt', 'is', null), row('closedAt', '>', since)])),
+    )
+    return Object.fromEntries(rows.map((row) => [row.agentWindowId, row.cursor]))
+  }
+
+  idOf(windowId: string): string | undefined {
+    return this.db.first(this.select().select('id').where('agentWindowId', '=', windowId))?.id
+  }
+
+  /** Newest first. */
+  list() {
+    return this.db.all(this.select().selectAll().where('forgotten', '=', 0).orderBy('updatedAt', 'desc'))
+  }
+
+  trim(): void {
+    const surplus = this.select().select('id').orderBy('updatedAt', 'desc').limit(-1).offset(MAX_CHATS_PER_DEVICE)
+    this.db.run(this.db.query.deleteFrom('chats').where('id', 'in', surplus).where('closedAt', 'is not', null))
+  }
+
+  private select() {
+    return this.db.query.selectFrom('chats').where('deviceId', '=', this.deviceId)
+  }
+
+  private update(windowId?: string) {
+    const all = this.db.query.updateTable('chats').where('deviceId', '=', this.deviceId)
+    return windowId === undefined ? all : all.where('agentWindowId', '=', windowId)
+  }
+}
+
+export const deviceOfChat = (db: Database, id: string): string | undefined =>
+  db.first(db.query.selectFrom('chats').select('deviceId').where('id', '=', id).where('forgotten', '=', 0))?.deviceId
+
+export function forgetChat(db: Database, id: string): void {
+  db.transaction(() => {
+    db.run(db.query.deleteFrom('messages').where('chatId', '=', id))
+    db.run(db.query.updateTable('chats').set({ forgotten: 1 }).where('id', '=', id))
+  })
+  db.flush()
+}

@@ -1,0 +1,96 @@
+import type { Event } from '../../protocol'
+import type { Chats } from './chats'
+import type { Database } from './database'
+
+const MIB = 1024 * 1024
+/** A page ends with the message that takes it past this size. */
+const PAGE_BYTES = 4 * MIB
+/** The oldest messages go first. The machine's transcripts still have them. */
+const MAX_BYTES_PER_DEVICE = 1024 * MIB
+
+/** Which of a device's messages; all of them by default. */
+export interface Scope {
+  chatId?: string
+  sessionId?: string
+}
+
+export interface StoredMessage {
+  seq: number
+  event: Event<'message'>
+}
+
+/** The hub's copy of one device's messages, numbered in the order of their arrival. */
+export class Messages {
+  constructor(
+    private readonly db: Database,
+    private readonly deviceId: string,
+    private readonly chats: Chats,
+  ) {}
+
+  /** Stores a message together with its cursor. Gives its number, or nothing for a repeat. */
+  add(event: Event<'message'>): number | undefined {
+    const frame = JSON.stringify(event)
+    const { sessionId, cursor, message } = event
+    const row = { deviceId: this.deviceId, sessionId, messageId: message.id, cursor, size: Buffer.byteLength(frame) }
+    return this.db.transaction(() => {
+      const insert = this.db.query.insertInto('messages').values({ ...row, chatId: this.chats.advance(event), frame })
+      const { changes, lastInsertRowid } = this.db.run(insert.onConflict((conflict) => conflict.doNothing()))
+      return changes > 0 ? Number(lastInsertRowid) : undefined
+    })
+  }
+
+  /** The number of the newest message, or of the one with this id or cursor. */
+  find(scope: Scope, { messageId, cursor }: { messageId?: string; cursor?: string } = {}): number | undefined {
+    let query = this.select(scope).select('seq')
+    if (messageId !== undefined) query = query.where('messageId', '=', messageId)
+    if (cursor !== undefined) query = query.where('cursor', '=', cursor)
+    return this.db.first(query.orderBy('seq', 'desc').limit(1))?.seq
+  }
+
+  /** The page that follows a number, oldest first. */
+  after(scope: Scope, seq: number, limit = 200): StoredMessage[] {
+    const sizes = this.select(scope).select(['seq', 'size']).where('seq', '>', seq).orderBy('seq').limit(limit)
+    return this.read(scope, this.db.all(sizes))
+  }
+
+  /** The page that precedes a number, or the last page; oldest first. */
+  before(scope: Scope, seq = Number.MAX_SAFE_INTEGER, limit = 100): StoredMessage[] {
+    const sizes = this.select(scope).select(['seq', 'size']).where('seq', '<', seq).orderBy('seq', 'desc').limit(limit)
+    return this.read(scope, this.db.all(sizes))
+  }
+
+  trim(maxBytes = MAX_BYTES_PER_DEVICE): void {
+    const total = this.db.first(this.select({}).select(({ fn }) => fn.sum<number | null>('size').as('bytes')))
+    let surplus = (total?.bytes ?? 0) - maxBytes
+    while (surplus > 0) {
+      let last = 0
+      for (const { seq, size } of this.db.all(this.select({}).select(['seq', 'size']).orderBy('seq').limit(1000))) {
+        if (surplus <= 0) break
+        surplus -= size
+        last = seq
+      }
+      this.db.run(this.db.query.deleteFrom('messages').where('deviceId', '=', this.deviceId).where('seq', '<=', last))
+    }
+  }
+
+  /** Reads as many of these neighbours as fit in a page. */
+  private read(scope: Scope, sizes: { seq: number; size: number }[]): StoredMessage[] {
+    let bytes = 0
+    const fitting = sizes.flatMap(({ seq, size }) => {
+      const fits = bytes < PAGE_BYTES
+      bytes += size
+      return fits ? [seq] : []
+    })
+    if (fitting.length === 0) return []
+    const query = this.select(scope).select(['seq', 'frame']).orderBy('seq')
+    const rows = this.db.all(query.where('seq', '>=', Math.min(...fitting)).where('seq', '<=', Math.max(...fitting)))
+    return rows.map(({ seq, frame }) => ({ seq, event: JSON.parse(frame) }))
+  }
+
+  private select({ chatId, sessionId }: Scope) {
+    const messages = this.db.query.selectFrom('messages')
+    if (chatId !== undefined) return messages.where('chatId', '=', chatId)
+    const ofDevice = messages.where('deviceId', '=', this.deviceId)
+    return sessionId === undefined ? ofDevice : ofDevice.where('sessionId', '=', sessionId)
+  }
+}
