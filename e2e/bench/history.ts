@@ -14,10 +14,11 @@ import { apiClient } from '../api/client'
 import { createRig, ROOT } from '../rig'
 
 const RESTARTS = 3
-const REPEATS = 15
 const PAGE = 50
-/** In most sessions, yet not in every line. */
-const COMMON_WORD = 'deadlock'
+/** Each is in most sessions, and is asked for once. */
+const COMMON_WORDS =
+  `timeout schema migration deploy branch commit refactor handler socket worker render layout database
+  deadlock latency`.split(/\s+/)
 
 const SDK_SERVER = `
   import { createServer } from 'node:http'
@@ -43,11 +44,11 @@ async function time(work) {
 
 async function repeat(count, work) {
   const results = []
-  while (results.length < count) results.push(await work())
+  while (results.length < count) results.push(await work(results.length))
   return results
 }
 
-const typical = async (work, count = REPEATS) => median(await repeat(count, () => time(work)))
+const typical = async (work, count = COMMON_WORDS.length) => median(await repeat(count, (n) => time(() => work(n))))
 
 async function slowestHealthDuring(api, work) {
   let [slowest, isDone] = [0, false]
@@ -100,7 +101,7 @@ async function measure(rig, corpus) {
     await lastPage(api)
     await typical(() => projects(api))
     const rare = await typical(() => search(corpus.rare.word, 1))
-    const common = await typical(() => search(COMMON_WORD, PAGE))
+    const common = await typical((n) => search(COMMON_WORDS[n], PAGE))
     let sessionId = 'new'
     for (const prompt of ['one', 'two']) {
       const { status, body } = await api.post(`/api/session/${sessionId}/message`, { prompt, cwd: corpus.rare.cwd })
@@ -142,7 +143,7 @@ async function measure(rig, corpus) {
     ['List projects after a restart', ours.first, sdk.first, 'listSessions', 1 / 6],
     ['List projects again', ours.again, sdk.again, 'listSessions', 1 / 20],
     ['Search, rare word', inUse.rare, await typical(() => grep(corpus.rare.word), 5), 'grep -rlF', 1 / 10],
-    ['Search, common word', inUse.common, await typical(() => grep(COMMON_WORD), 5), 'grep -rlF', 1 / 10],
+    ['Search, common word', inUse.common, await typical((n) => grep(COMMON_WORDS[n])), 'grep -rlF', 1 / 10],
     ["The headless core's memory", inUse.memory, 150, 'limit', 1, 'MiB'],
   ]
   return rows.map(([name, ours, baseline, baselineName, target, unit = 'ms']) => ({

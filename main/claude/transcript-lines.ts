@@ -21,11 +21,16 @@ export interface Line extends Span {
   isEnded: boolean
 }
 
+/** Kept for the next reader: a buffer for each of a thousand files would swell the process. */
+let spare: Buffer | undefined
+
 /** Reads lines as they are asked for, through one buffer. */
 export function* readLines(path: string, from: number, to: number): Generator<Line> {
   const file = openSync(path, 'r')
+  const first = spare ?? Buffer.allocUnsafe(CHUNK_BYTES)
+  spare = undefined
   try {
-    let buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, to - from)))
+    let buffer = first
     let [start, position, held] = [from, from, 0]
     while (position < to) {
       if (held === MAX_LINE_BYTES) held = 0
@@ -45,6 +50,7 @@ export function* readLines(path: string, from: number, to: number): Generator<Li
     }
     if (held > 0) yield { start, end: position, bytes: buffer.subarray(0, held), isEnded: false }
   } finally {
+    spare = first
     closeSync(file)
   }
 }

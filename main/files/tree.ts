@@ -1,7 +1,8 @@
-import type { Dirent } from 'node:fs'
-import { readdir, realpath, stat } from 'node:fs/promises'
+import { type Dirent, realpathSync, statSync } from 'node:fs'
+import { readdir, stat } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { ProxyError } from '../protocol'
+import { Pacer } from '../support/pacer'
 import { expandPath } from '../support/user-path'
 import { failure, isInside, realRoot, resolveInside } from './confine'
 
@@ -26,16 +27,22 @@ async function checkIsFolder(realPath: string, path: string): Promise<void> {
 export async function readTree(root: string, path = '/', depth = DEFAULT_DEPTH): Promise<TreeNode[]> {
   const [top, start] = await Promise.all([realRoot(root), resolveInside(root, path)])
   await checkIsFolder(start, path)
+  const pacer = new Pacer()
   let count = 0
 
-  async function describe(folder: string, parent: string, entry: Dirent): Promise<TreeNode | undefined> {
+  // Synchronous, which is several times quicker. The listing before it is not: it may wait for the user's consent.
+  function describe(folder: string, parent: string, entry: Dirent): TreeNode | undefined {
     const [name, path] = [entry.name, posix.join(parent, entry.name)]
-    if (entry.isDirectory()) return { name, path, type: 'dir', children: [] }
-    const real = entry.isSymbolicLink() ? await realpath(join(folder, name)) : join(folder, name)
-    if (!isInside(top, real)) return undefined
-    const stats = await stat(real)
-    if (stats.isDirectory()) return { name, path, type: 'dir', children: [] }
-    return stats.isFile() ? { name, path, type: 'file', size: stats.size } : undefined
+    try {
+      const real = entry.isSymbolicLink() ? realpathSync.native(join(folder, name)) : join(folder, name)
+      if (entry.isSymbolicLink() && !isInside(top, real)) return undefined
+      const stats = statSync(real)
+      if (stats.isDirectory()) return { name, path, type: 'dir', children: [] }
+      return stats.isFile() ? { name, path, type: 'file', size: stats.size } : undefined
+    } catch {
+      // A broken link, or a file that has just gone.
+      return undefined
+    }
   }
 
   async function list(folder: string, parent: string, levels: number): Promise<TreeNode[]> {
@@ -44,12 +51,16 @@ export async function readTree(root: string, path = '/', depth = DEFAULT_DEPTH):
     if (count > MAX_TREE_ENTRIES) {
       throw new ProxyError('too_large', `${path} holds over 100,000 entries. Ask for a subfolder or a smaller depth.`)
     }
-    const nodes = await Promise.all(entries.map((entry) => describe(folder, parent, entry).catch(() => undefined)))
-    for (const [index, node] of nodes.entries()) {
-      if (levels <= 1 || node?.type !== 'dir' || !entries[index]?.isDirectory()) continue
-      node.children = await list(join(folder, node.name), node.path, levels - 1)
+    const nodes: TreeNode[] = []
+    for (const entry of entries) {
+      if (pacer.isDue) await pacer.rest()
+      const node = describe(folder, parent, entry)
+      if (node) nodes.push(node)
+      if (levels > 1 && node?.type === 'dir' && entry.isDirectory()) {
+        node.children = await list(join(folder, node.name), node.path, levels - 1)
+      }
     }
-    return nodes.filter((node) => node !== undefined).sort((a, b) => a.type.localeCompare(b.type) || byName(a, b))
+    return nodes.sort((a, b) => a.type.localeCompare(b.type) || byName(a, b))
   }
 
   return list(start, posix.join('/', path), depth)

@@ -4,7 +4,7 @@ import { findTranscript, projectsDir } from '../claude/paths'
 import { readSessionInfo, type SessionInfo } from '../claude/session-info'
 import { Emitter } from '../support/emitter'
 import type { Host } from '../support/host'
-import { Pacer } from './pacer'
+import { Pacer } from '../support/pacer'
 import { loadSummaries, saveSummaries, type Transcript } from './summary-cache'
 
 /** A watch event can be lost, so a request that finds the last full look older than this takes another. */

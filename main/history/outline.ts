@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { type Entry, toEntry } from '../claude/entries'
 import { parseRecord } from '../claude/records'
 import { fingerprint, readLines } from '../claude/transcript-lines'
-import { Pacer } from './pacer'
+import { Pacer } from '../support/pacer'
 import { type Thread, threadOf, type View } from './thread'
 
 /** The first read from the end. Each further one doubles what is known. */

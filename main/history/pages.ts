@@ -3,8 +3,8 @@ import { capMessage, type TranscriptRecord, toMessage } from '../claude/records'
 import { type SessionMessage, toSessionMessage } from '../claude/session-message'
 import { readRecord } from '../claude/transcript-lines'
 import { type Block, type Message, ProxyError } from '../protocol'
+import { Pacer } from '../support/pacer'
 import type { Outline } from './outline'
-import { Pacer } from './pacer'
 
 const DEFAULT_PAGE_SIZE = 50
 /** Half a frame: 500 messages of several full blocks each would not fit one. */

@@ -14,7 +14,8 @@ const SNIPPET_LENGTH = 200
 const UNSPACED =
   /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\u{20000}-\u{3ffff}]/gu
 const ACCENTED = /[\u00c0-\u024f\u0370-\u03ffёЁ\u1e00-\u1eff]/g
-const WORD = /[\p{L}\p{N}]+/gu
+const WORD = /[\p{L}\p{N}\p{M}]+/gu
+const LETTER = /[\p{L}\p{N}]/u
 
 /** Keeps every character in its place. */
 const fold = (text: string) => text.replace(ACCENTED, (letter) => letter.normalize('NFD').charAt(0))
@@ -44,7 +45,7 @@ export interface Query {
   /** FTS5 expressions: whole words, then the starts of words too. */
   expressions: string[]
   /** Finds a term in folded text. */
-  patterns: RegExp[]
+  pattern: RegExp
 }
 
 /** Every word must occur; words in quotes must follow each other. Nothing else has a meaning. */
@@ -56,22 +57,30 @@ export function parseQuery(typed: string): Query {
   })
   const exact = terms.map(({ text }) => `"${text}"`).join(' ')
   const prefixed = terms.map(({ text, isPrefix }) => `"${text}"${isPrefix ? '*' : ''}`).join(' ')
-  const source = terms.map(({ words }) => words.join('[^\\p{L}\\p{N}]{0,16}')).join('|')
-  const [opens, closes] = ['(?<![\\p{L}\\p{N}])', '(?![\\p{L}\\p{N}])']
   return {
     expressions: [...new Set([exact, prefixed])].filter(Boolean),
-    patterns: [`${opens}(?:${source})${closes}`, source].map((pattern) => new RegExp(pattern, 'iu')),
+    // No Unicode classes in here: compiling one takes longer than the search.
+    pattern: new RegExp(terms.map(({ words }) => words.join('.{0,8}?')).join('|'), 'gis'),
   }
 }
 
-export function snippetOf(text: string, { patterns }: Query): string {
-  const folded = fold(text)
-  const at = patterns.reduce((found, pattern) => (found < 0 ? folded.search(pattern) : found), -1)
+/** Where a term stands as a whole word, or else where one first occurs. */
+function positionOf(pattern: RegExp, text: string): number {
+  let first: number | undefined
+  for (const { index, 0: term } of text.matchAll(pattern)) {
+    if (!LETTER.test(text.charAt(index - 1) + text.charAt(index + term.length))) return index
+    first ??= index
+  }
+  return first ?? 0
+}
+
+export function snippetOf(text: string, { pattern }: Query): string {
+  const at = positionOf(pattern, fold(text))
   const start = Math.max(0, at - SNIPPET_LEAD)
   const end = start + SNIPPET_LENGTH
   const part = text
     .slice(start, end)
-    .replace(/\s+/g, ' ')
+    .replace(/\s\s+|[^\S ]/g, ' ')
     .replace(/^\p{Cs}|\p{Cs}$/gu, '')
     .trim()
   return `${start > 0 ? '…' : ''}${part}${end < text.length ? '…' : ''}`
