@@ -69,7 +69,11 @@ export class Device {
       db: hub.db,
       deviceId: row.id,
       announce: (event) => this.broadcasts.emit({ event }),
-      confirm: (event) => this.publish(event),
+      confirm: (event) => {
+        this.publish(event)
+        // Or after a crash the hub would take a repeat for a new message, which could still be cancelled.
+        this.save()
+      },
     })
     hub.observe(this)
   }

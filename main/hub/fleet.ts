@@ -9,7 +9,11 @@ export class Fleet {
 
   constructor(private readonly hub: DeviceDependencies) {
     const rows = hub.db.all(hub.db.query.selectFrom('agent_devices').selectAll().orderBy('createdAt'))
-    for (const row of rows) this.byId.set(row.id, new Device(hub, row))
+    for (const row of rows) {
+      const device = new Device(hub, row)
+      if (row.tokenHash) this.byId.set(row.id, device)
+      else this.erase(device).catch((err) => hub.log.error({ err }, 'a revoked device was not erased'))
+    }
   }
 
   list(): Device[] {
@@ -40,17 +44,25 @@ export class Fleet {
   }
 
   /** Its chats and waiting messages go with it. */
-  revoke(id: string): void {
+  async revoke(id: string): Promise<void> {
     const { db } = this.hub
     const device = this.get(id)
-    db.run(db.query.deleteFrom('agent_devices').where('id', '=', id))
+    db.run(db.query.updateTable('agent_devices').set({ tokenHash: null }).where('id', '=', id))
     db.flush()
     this.byId.delete(id)
     device.disconnect(CLOSE_CODES.revoked, 'This token was revoked.')
     for (const viewer of device.viewers) viewer.close()
+    await this.erase(device)
   }
 
   close(): void {
     for (const device of this.byId.values()) device.disconnect(1001, 'The hub is stopping.')
+  }
+
+  private async erase({ id, messages }: Device): Promise<void> {
+    const { db } = this.hub
+    await messages.erase({})
+    db.run(db.query.deleteFrom('agent_devices').where('id', '=', id))
+    db.flush()
   }
 }

@@ -113,8 +113,8 @@ export class Outbox {
     const [row] = answer ? this.rows(id) : []
     if (row && answer?.type === 'error') this.fail(row, answer.message)
     if (answer?.type === 'delivery') {
-      this.remove(id)
       this.owner.confirm(answer)
+      this.remove(id)
     }
     return answer
   }

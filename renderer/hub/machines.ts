@@ -38,7 +38,11 @@ function connect(device: HubDevice): Machine {
   connection.onEvent((event: Event | DeviceStateEvent) => {
     if (event.type !== 'device_state') return
     const { name, online, lastSeenAt } = event
-    connection.store.setState((state) => ({ isMachineOnline: online, device: { ...state.device, name } }))
+    connection.store.setState((state) => ({
+      isMachineOnline: online,
+      link: { state: online ? 'connected' : 'off' },
+      device: { ...state.device, name },
+    }))
     useMachines.setState(({ machines }) => ({
       machines: machines?.map((machine) =>
         machine.id === event.id ? { ...machine, name, online, lastSeenAt } : machine,

@@ -3,7 +3,7 @@ import { failures, OK, ok } from '../../http/errors'
 import type { App } from '../../http/server'
 import { message, ProxyError } from '../../protocol'
 import type { Hub } from '../hub'
-import { deviceOfChat, forgetChat } from '../store/chats'
+import { deviceOfChat } from '../store/chats'
 import { byId } from './devices'
 
 const tags = ['Chats']
@@ -64,8 +64,9 @@ export function addChatRoutes(app: App, { db, fleet }: Hub): void {
     '/api/chats/:id',
     { schema: { tags, summary: "Forgets the hub's copy of a chat", params: byId, response: { 200: ok, ...noChat } } },
     async ({ params }) => {
-      ownerOf(params.id)
-      forgetChat(db, params.id)
+      const { chats, messages } = ownerOf(params.id)
+      await messages.erase({ chatId: params.id })
+      chats.forget(params.id)
       return OK
     },
   )

@@ -48,7 +48,7 @@ export function addDeviceRoutes(app: App, { fleet, originOf }: Hub): void {
       },
     },
     async ({ params }) => {
-      fleet.revoke(params.id)
+      await fleet.revoke(params.id)
       return OK
     },
   )

@@ -9,11 +9,11 @@ const PING_MS = 10_000
 /** Pings in a row that may bring not a single byte. */
 const MAX_MISSED_PINGS = 2
 
-/** Counts bytes, not frames: a large frame on a slow link is a sign of life too. */
+/** Counts bytes, not frames, and waits while a ping is stuck behind one of ours: a slow link is not a dead one. */
 export function dropWhenSilent(socket: WebSocket, { socket: wire }: FastifyRequest): void {
   let [bytesRead, missed] = [-1, 0]
   const timer = setInterval(() => {
-    missed = wire.bytesRead === bytesRead ? missed + 1 : 0
+    missed = wire.bytesRead === bytesRead && socket.bufferedAmount === 0 ? missed + 1 : 0
     bytesRead = wire.bytesRead
     if (missed >= MAX_MISSED_PINGS) socket.terminate()
     else socket.ping()

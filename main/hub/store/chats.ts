@@ -30,6 +30,12 @@ export class Chats {
     this.db.run(this.update(windowId).set({ closedAt: Date.now() }))
   }
 
+  /** Hides a chat until its next message. */
+  forget(id: string): void {
+    this.db.run(this.update().set({ forgotten: 1 }).where('id', '=', id))
+    this.db.flush()
+  }
+
   /** Takes the full list of open windows. */
   describeAll(windows: Description[]): void {
     this.db.transaction(() => {
@@ -69,8 +75,8 @@ export class Chats {
     return this.db.all(this.select().selectAll().where('forgotten', '=', 0).orderBy('updatedAt', 'desc'))
   }
 
-  trim(): void {
-    const surplus = this.select().select('id').orderBy('updatedAt', 'desc').limit(-1).offset(MAX_CHATS_PER_DEVICE)
+  trim(maxChats = MAX_CHATS_PER_DEVICE): void {
+    const surplus = this.select().select('id').orderBy('updatedAt', 'desc').limit(-1).offset(maxChats)
     this.db.run(this.db.query.deleteFrom('chats').where('id', 'in', surplus).where('closedAt', 'is not', null))
   }
 
@@ -86,11 +92,3 @@ export class Chats {
 
 export const deviceOfChat = (db: Database, id: string): string | undefined =>
   db.first(db.query.selectFrom('chats').select('deviceId').where('id', '=', id).where('forgotten', '=', 0))?.deviceId
-
-export function forgetChat(db: Database, id: string): void {
-  db.transaction(() => {
-    db.run(db.query.deleteFrom('messages').where('chatId', '=', id))
-    db.run(db.query.updateTable('chats').set({ forgotten: 1 }).where('id', '=', id))
-  })
-  db.flush()
-}

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Event } from '../../protocol'
 import type { Chats } from './chats'
 import type { Database } from './database'
@@ -7,6 +8,7 @@ const MIB = 1024 * 1024
 const PAGE_BYTES = 4 * MIB
 /** The oldest messages go first. The machine's transcripts still have them. */
 const MAX_BYTES_PER_DEVICE = 1024 * MIB
+const ERASE_BATCH = 200
 
 /** Which of a device's messages; all of them by default. */
 export interface Scope {
@@ -57,6 +59,14 @@ export class Messages {
   before(scope: Scope, seq = Number.MAX_SAFE_INTEGER, limit = 100): StoredMessage[] {
     const sizes = this.select(scope).select(['seq', 'size']).where('seq', '<', seq).orderBy('seq', 'desc').limit(limit)
     return this.read(scope, this.db.all(sizes))
+  }
+
+  /** A few at a time, as erasing a gigabyte in one step would hold up every other device. */
+  async erase(scope: Scope): Promise<void> {
+    const batch = this.select(scope).select('seq').limit(ERASE_BATCH)
+    while (this.db.run(this.db.query.deleteFrom('messages').where('seq', 'in', batch)).changes === ERASE_BATCH) {
+      await nextTurn()
+    }
   }
 
   trim(maxBytes = MAX_BYTES_PER_DEVICE): void {

@@ -5,7 +5,8 @@ export interface Tables {
   agent_devices: {
     id: string
     name: string
-    tokenHash: string
+    /** Null from its revocation until its messages are erased. */
+    tokenHash: string | null
     createdAt: number
     lastSeenAt: number | null
     /** Its last known `sync_state`, as JSON. */
@@ -66,7 +67,7 @@ async function createTables({ schema }: Kysely<unknown>): Promise<void> {
       .createTable('agent_devices')
       .addColumn('id', 'text', (c) => c.primaryKey())
       .addColumn('name', 'text', (c) => c.notNull())
-      .addColumn('tokenHash', 'text', (c) => c.notNull().unique())
+      .addColumn('tokenHash', 'text', (c) => c.unique())
       .addColumn('createdAt', 'integer', (c) => c.notNull())
       .addColumn('lastSeenAt', 'integer')
       .addColumn('state', 'text'),
