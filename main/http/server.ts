@@ -67,11 +67,11 @@ function speakJson(app: App, log: Logger): void {
   )
 }
 
-async function serveDocs(app: App, title: string): Promise<void> {
+async function serveDocs(app: App, { title, access }: ServerOptions): Promise<void> {
   await app.register(swagger, {
     openapi: {
       openapi: '3.1.0',
-      info: { title, version: VERSION },
+      info: { title, version: VERSION, description: access.tokenHelp },
       components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
       security: [{ token: [] }],
     },
@@ -82,7 +82,7 @@ async function serveDocs(app: App, title: string): Promise<void> {
     baseDir: join(DIST, 'swagger'),
     logo: null as never,
     theme: { title },
-    uiConfig: { layout: 'BaseLayout' },
+    uiConfig: { layout: 'BaseLayout', tagsSorter: 'alpha' },
   })
 }
 
@@ -113,7 +113,7 @@ export async function createServer(options: ServerOptions): Promise<{ app: App; 
     // Under helmet's `no-referrer`, Firefox and Safari send `Origin: null` to our own routes.
     referrerPolicy: { policy: 'same-origin' },
   })
-  await serveDocs(app, options.title)
+  await serveDocs(app, options)
   const access = await guard(app, options.access)
   await app.register(staticFiles, {
     root: join(DIST, 'renderer'),
@@ -129,6 +129,7 @@ export async function createServer(options: ServerOptions): Promise<{ app: App; 
     {
       config: { open: true },
       schema: {
+        tags: ['Status'],
         summary: 'Says that the server is up',
         security: [],
         response: { 200: z.object({ healthy: z.literal(true), version: z.string() }) },

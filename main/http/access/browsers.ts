@@ -12,7 +12,7 @@ const MAX_BROWSERS = 100
 const SEEN_STEP_MS = 10 * 60_000
 
 export const browser = z.object({ id: z.string(), name: z.string(), createdAt: z.number(), lastSeenAt: z.number() })
-const savedBrowser = browser.extend({ secretHash: z.string() })
+const savedBrowser = browser.extend({ secretHash: z.string(), tokenMark: z.string() })
 export type Browser = z.infer<typeof savedBrowser>
 
 const BROWSER_MARKS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ }
@@ -31,9 +31,14 @@ export class Browsers {
   private readonly codeExpiries = new Map<string, number>()
   private readonly connections = new Set<{ browserId: string; cut(): void }>()
 
-  constructor(path: string, host: Pick<Host, 'notices'>) {
+  /** A new token signs every browser out: whoever had the old one could have signed one in. */
+  constructor(
+    path: string,
+    private readonly token: string,
+    host: Pick<Host, 'notices'>,
+  ) {
     this.file = new StateFile(path, z.array(savedBrowser), host)
-    this.saved = this.file.read() ?? []
+    this.saved = (this.file.read() ?? []).filter(({ id, tokenMark }) => tokenMark === hashSecret(id + token))
   }
 
   list(): Browser[] {
@@ -59,7 +64,10 @@ export class Browsers {
     for (const { id } of this.list().slice(MAX_BROWSERS - 1)) this.signOut(id)
     const [secret, now] = [newSecret(), Date.now()]
     const added = { id: randomUUID(), name: nameOf(userAgent), createdAt: now, lastSeenAt: now }
-    this.save([...this.saved, { ...added, secretHash: hashSecret(secret) }])
+    this.save([
+      ...this.saved,
+      { ...added, secretHash: hashSecret(secret), tokenMark: hashSecret(added.id + this.token) },
+    ])
     return secret
   }
 

@@ -54,7 +54,7 @@ export function bearerOf({ headers }: FastifyRequest): string | undefined {
 
 /** Puts the Host, Origin and token checks before every route that is added later, and adds the sign-in routes. */
 export async function guard(app: App, options: AccessOptions): Promise<Access> {
-  const browsers = new Browsers(options.browsersPath, options)
+  const browsers = new Browsers(options.browsersPath, options.token ?? '', options)
   const tokenHash = options.token && hashSecret(options.token)
   const isToken = (given: string) => !tokenHash || hashSecret(unquote(given)) === tokenHash
 

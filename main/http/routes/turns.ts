@@ -92,7 +92,8 @@ export function addTurnRoutes(app: App, core: Core): void {
         description: 'With `?stream=1` or `Accept: text/event-stream`, the answer is a stream of events.',
         params,
         querystring: z.object({ stream: z.stringbool().optional() }),
-        body: messageBody,
+        // Swagger UI's own example would bypass permissions.
+        body: messageBody.meta({ examples: [{ cwd: '~/code/app', prompt: 'What does this project do?' }] }),
         response: {
           200: blockingAnswer,
           ...failures({ 400: 'a bad body or folder', ...NO_SESSION, 409: 'busy, or open in another process' }),
