@@ -20,7 +20,13 @@ import { SessionMenu } from './session-actions'
 
 const PAGE = 100
 
-function SessionRow({ session, onChanged }: { session: SessionSummary; onChanged(): void }) {
+interface RowProps {
+  session: SessionSummary
+  namesProject: boolean
+  onChanged(): void
+}
+
+function SessionRow({ session, namesProject, onChanged }: RowProps) {
   const { id, title, cwd, gitBranch, lastModified } = session
   const status = useMachine((state) => [...state.windows, ...state.runs].find((live) => live.sessionId === id)?.status)
   return (
@@ -29,7 +35,7 @@ function SessionRow({ session, onChanged }: { session: SessionSummary; onChanged
         {status ? <StatusIcon status={status} /> : <MessageSquare className="muted" />}
         <span className="session-title truncate">{title}</span>
         <span className="session-facts row muted small">
-          <span className="truncate">{baseName(cwd)}</span>
+          {namesProject && <span className="truncate">{baseName(cwd)}</span>}
           {gitBranch && gitBranch !== 'HEAD' && (
             <span className="row branch">
               <GitBranch /> <span className="truncate">{gitBranch}</span>
@@ -66,7 +72,7 @@ function Sessions({ cwd, onChanged }: { cwd?: string; onChanged(): void }) {
           ) : (
             <ul aria-label="Sessions">
               {sessions.map((session) => (
-                <SessionRow key={session.id} session={session} onChanged={refresh} />
+                <SessionRow key={session.id} session={session} namesProject={!cwd} onChanged={refresh} />
               ))}
             </ul>
           )

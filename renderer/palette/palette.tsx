@@ -113,11 +113,7 @@ export default function Palette({ onClose }: { onClose(): void }) {
       >
         <div className="palette-input row">
           {search.isLoading ? <Spinner /> : <Search />}
-          <Command.Input
-            placeholder="Search windows, actions and every conversation"
-            value={text}
-            onValueChange={setText}
-          />
+          <Command.Input placeholder="Find a window, action or message" value={text} onValueChange={setText} />
         </div>
         <Command.List hidden={shown.length === 0} tabIndex={0}>
           {shown.map(([heading, items]) => (
