@@ -12,6 +12,7 @@ import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { apiClient } from '../api/client'
 import { createRig, ROOT } from '../rig'
+import { median, repeat, time } from '../rig/timing'
 
 const RESTARTS = 3
 const PAGE = 50
@@ -34,21 +35,14 @@ const SDK_SERVER = `
   }).listen(0, '127.0.0.1', () => console.log('running at http://127.0.0.1:' + server.address().port))`
 
 const run = promisify(execFile)
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
-async function time(work) {
-  const start = performance.now()
-  await work()
-  return performance.now() - start
+async function typicalOver(inputs, work) {
+  const times = []
+  for (const input of inputs) times.push(await time(() => work(input)))
+  return median(times)
 }
 
-async function repeat(count, work) {
-  const results = []
-  while (results.length < count) results.push(await work(results.length))
-  return results
-}
-
-const typical = async (work, count = COMMON_WORDS.length) => median(await repeat(count, (n) => time(() => work(n))))
+const typical = (work, count = 15) => typicalOver(Array(count).fill(), work)
 
 async function slowestHealthDuring(api, work) {
   let [slowest, isDone] = [0, false]
@@ -101,7 +95,7 @@ async function measure(rig, corpus) {
     await lastPage(api)
     await typical(() => projects(api))
     const rare = await typical(() => search(corpus.rare.word, 1))
-    const common = await typical((n) => search(COMMON_WORDS[n], PAGE))
+    const common = await typicalOver(COMMON_WORDS, (word) => search(word, PAGE))
     let sessionId = 'new'
     for (const prompt of ['one', 'two']) {
       const { status, body } = await api.post(`/api/session/${sessionId}/message`, { prompt, cwd: corpus.rare.cwd })
@@ -143,8 +137,8 @@ async function measure(rig, corpus) {
     ['List projects after a restart', ours.first, sdk.first, 'listSessions', 1 / 6],
     ['List projects again', ours.again, sdk.again, 'listSessions', 1 / 20],
     ['Search, rare word', inUse.rare, await typical(() => grep(corpus.rare.word), 5), 'grep -rlF', 1 / 10],
-    ['Search, common word', inUse.common, await typical((n) => grep(COMMON_WORDS[n])), 'grep -rlF', 1 / 10],
-    ["The headless core's memory", inUse.memory, 150, 'limit', 1, 'MiB'],
+    ['Search, common word', inUse.common, await typicalOver(COMMON_WORDS, grep), 'grep -rlF', 1 / 10],
+    ["The headless core's memory", inUse.memory, 150 * scale, '150 MiB per 300 MB', 1, 'MiB'],
   ]
   return rows.map(([name, ours, baseline, baselineName, target, unit = 'ms']) => ({
     name,

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto'
 import { closeSync, openSync, readSync } from 'node:fs'
-import { parseRecord, type TranscriptRecord } from './records'
 
 const CHUNK_BYTES = 64 * 1024
 /** A longer line is taken for a corrupt one, to bound memory. */
@@ -55,18 +54,20 @@ export function* readLines(path: string, from: number, to: number): Generator<Li
   }
 }
 
-export function readSpan(path: string, { start, end }: Span): Buffer {
+/** Opens the file once for all of them. */
+export function readSpans(path: string, spans: Span[]): Buffer[] {
   const file = openSync(path, 'r')
   try {
-    const buffer = Buffer.allocUnsafe(end - start)
-    return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start))
+    return spans.map(({ start, end }) => {
+      const buffer = Buffer.allocUnsafe(end - start)
+      return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start))
+    })
   } finally {
     closeSync(file)
   }
 }
 
-export const readRecord = (path: string, span: Span): TranscriptRecord | undefined =>
-  parseRecord(readSpan(path, span).toString())
+export const readSpan = (path: string, span: Span): Buffer => readSpans(path, [span])[0] as Buffer
 
 /** Stays the same while a file only grows. The CLI also rewrites transcripts, which makes old offsets useless. */
 export const fingerprint = (path: string, end: number): string =>

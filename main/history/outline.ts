@@ -97,7 +97,8 @@ export class Outline {
     const [entries, pacer]: [Entry[], Pacer] = [[], new Pacer()]
     let end = from
     for (const line of readLines(this.path, from, to)) {
-      const record = parseRecord(line.bytes.toString())
+      // An entry keeps only ASCII fields, and Latin-1 is far quicker to decode. The first line may have a BOM.
+      const record = parseRecord(line.bytes.toString(line.start === 0 ? 'utf8' : 'latin1'))
       const entry = record && toEntry(record, line)
       if (entry) entries.push(entry)
       if (record || line.isEnded) end = line.end

@@ -1,12 +1,13 @@
 import type { Entry } from '../claude/entries'
-import { capMessage, type TranscriptRecord, toMessage } from '../claude/records'
+import { capMessage, parseRecord, type TranscriptRecord, toMessage } from '../claude/records'
 import { type SessionMessage, toSessionMessage } from '../claude/session-message'
-import { readRecord } from '../claude/transcript-lines'
+import { readSpans } from '../claude/transcript-lines'
 import { type Block, type Message, ProxyError } from '../protocol'
 import { Pacer } from '../support/pacer'
 import type { Outline } from './outline'
 
 const DEFAULT_PAGE_SIZE = 50
+const LOAD_BATCH = 16
 /** Half a frame: 500 messages of several full blocks each would not fit one. */
 const MAX_PAGE_BYTES = 16 * 1024 * 1024
 /** About the most that one record takes once its blocks are cut. */
@@ -32,12 +33,18 @@ export interface Page {
 
 async function* load<T>(path: string, entries: Entry[], convert: (record: TranscriptRecord) => T | undefined) {
   const pacer = new Pacer()
-  for (const entry of entries) {
-    const record = readRecord(path, entry)
-    if (record?.uuid !== entry.uuid) throw new ProxyError('internal', 'The transcript was rewritten. Ask again.')
-    const converted = convert(record)
-    if (converted) yield converted
-    if (pacer.isDue) await pacer.rest()
+  // In batches, so that no file stays open for a reader that is slow or has gone.
+  for (let from = 0; from < entries.length; from += LOAD_BATCH) {
+    const batch = entries.slice(from, from + LOAD_BATCH)
+    for (const [index, bytes] of readSpans(path, batch).entries()) {
+      const record = parseRecord(bytes.toString())
+      if (!record || record.uuid !== batch[index]?.uuid) {
+        throw new ProxyError('internal', 'The transcript was rewritten. Ask again.')
+      }
+      const converted = convert(record)
+      if (converted) yield converted
+      if (pacer.isDue) await pacer.rest()
+    }
   }
 }
 

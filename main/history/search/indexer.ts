@@ -1,5 +1,5 @@
 import { parseRecord, stringOf } from '../../claude/records'
-import { fingerprint, readLines, readRecord } from '../../claude/transcript-lines'
+import { fingerprint, readLines, readSpan } from '../../claude/transcript-lines'
 import type { IndexProgress } from '../../protocol'
 import type { Addition, FileState, Store } from './store'
 import { indexable, parseQuery, searchableText, snippetOf } from './text'
@@ -83,7 +83,7 @@ export class Indexer {
         isExhausted = matches.length < asked
         for (const match of matches.filter(({ id }) => !seen.has(id))) {
           seen.add(match.id)
-          const record = this.unlessUnreadable(() => readRecord(match.path, match))
+          const record = this.unlessUnreadable(() => parseRecord(readSpan(match.path, match).toString()))
           const [messageId, text] = [stringOf(record?.uuid), record && searchableText(record)]
           if (!text || found.has(messageId)) continue
           found.set(messageId, { path: match.path, messageId, snippet: snippetOf(text, query) })
