@@ -1,5 +1,5 @@
 import './ui/styles.css'
-import { type ComponentType, lazy, Suspense } from 'react'
+import { lazy, Suspense } from 'react'
 import { createRoot } from 'react-dom/client'
 import { Router } from 'wouter'
 import { useHashLocation } from 'wouter/use-hash-location'
@@ -12,8 +12,7 @@ import { ErrorBoundary } from './ui/error-boundary'
 import { followTheme } from './ui/theme'
 import { Toasts } from './ui/toasts'
 
-const [loadHub] = Object.values(import.meta.glob<{ default: ComponentType }>('./hub/index.tsx'))
-const Hub = loadHub && location.pathname.startsWith('/agent') ? lazy(loadHub) : undefined
+const Hub = location.pathname.startsWith('/agent') ? lazy(() => import('./hub')) : undefined
 
 function App() {
   if (desktop) return <DesktopApp bridge={desktop} />

@@ -1,10 +1,11 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'vite'
+import { installableApp } from './hub/vite-plugin'
 
 export default defineConfig({
   root: import.meta.dirname,
   base: './',
-  plugins: [react()],
+  plugins: [react(), installableApp()],
   worker: { format: 'es' },
   build: {
     outDir: '../dist/renderer',

@@ -17,13 +17,13 @@ import config from '../../playwright.config'
 import { apiClient } from '../api/client'
 import { launchBrowser } from '../demo/browser'
 import { createRig, ROOT } from '../rig'
+import { median } from '../rig/timing'
 
 const RESTARTS = 3
 const REPEATS = 9
 const HIDDEN_SECONDS = 10
 const VIEWPORT = { width: 1360, height: 860 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 const limit = (name, unit, ours, baseline) => ({ name, unit, ours, baseline, baselineName: 'limit', target: 1 })
 
 async function copyStart(rig, { sessionId, cwd }, messages) {
