@@ -1,6 +1,6 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'vite'
-import { installableApp } from './hub/vite-plugin'
+import { installableApp } from './hub/vite-plugin.ts'
 
 export default defineConfig({
   root: import.meta.dirname,

@@ -7,6 +7,7 @@ import { useConnection } from '../connection/context'
 import { isWorking } from '../connection/state'
 import { IconButton } from '../ui/button'
 import { Dialog } from '../ui/dialog'
+import { Screen } from '../ui/screen'
 import { showError } from '../ui/toasts'
 import { Spending } from '../windows/window-controls'
 import { AttachButton, AttachmentChips, useFileDrop } from './attachments'
@@ -105,10 +106,7 @@ export function Composer({ window }: { window: WindowInfo }) {
       </div>
       {report && (
         <Dialog title={report.command} className="wide" onClose={() => setReport(undefined)}>
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, by keyboard too */}
-          <pre className="screen" tabIndex={0}>
-            {report.output}
-          </pre>
+          <Screen text={report.output} />
         </Dialog>
       )}
     </div>

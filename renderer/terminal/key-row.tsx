@@ -1,5 +1,7 @@
 import './key-row.css'
 import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, CornerDownLeft } from 'lucide-react'
+import { useConnection } from '../connection/context'
+import { showError } from '../ui/toasts'
 
 /** `name` is tmux's, `bytes` what a terminal sends. */
 const KEYS = [
@@ -35,4 +37,10 @@ export function KeyRow({ onKey }: { onKey(key: Key): void }) {
       ))}
     </fieldset>
   )
+}
+
+/** With `promptId`, a key is pressed only while that prompt is open. */
+export function WindowKeys(target: { windowId: string; promptId?: string }) {
+  const connection = useConnection()
+  return <KeyRow onKey={({ name }) => connection.call('send_key', { ...target, key: name }).catch(showError)} />
 }

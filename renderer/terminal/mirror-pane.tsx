@@ -1,12 +1,10 @@
 import { ZoomIn, ZoomOut } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
-import { useConnection } from '../connection/context'
 import { useIsPhone } from '../support/environment'
 import { useSize } from '../support/use-size'
 import { Button } from '../ui/button'
 import { Callout } from '../ui/feedback'
-import { showError } from '../ui/toasts'
-import { KeyRow } from './key-row'
+import { WindowKeys } from './key-row'
 import { FONT_FAMILY, FONT_SIZE } from './stream'
 import { useMirror } from './use-mirror'
 
@@ -24,7 +22,6 @@ const COLUMN_WIDTH = measureColumnWidth()
 
 /** The live pane, which takes keys and the mouse. The font fits the pane, never the pane the page. */
 export default function MirrorPane({ windowId }: { windowId: string }) {
-  const connection = useConnection()
   const isPhone = useIsPhone()
   const frame = useRef<HTMLDivElement>(null)
   const host = useRef<HTMLDivElement>(null)
@@ -63,9 +60,7 @@ export default function MirrorPane({ windowId }: { windowId: string }) {
           {isFitted ? 'Actual size' : 'Fit'}
         </Button>
       </div>
-      {isPhone && (
-        <KeyRow onKey={({ name }) => connection.call('send_key', { windowId, key: name }).catch(showError)} />
-      )}
+      {isPhone && <WindowKeys windowId={windowId} />}
     </>
   )
 }

@@ -5,6 +5,7 @@ import { useMachine } from '../connection/context'
 import { PageHeader } from '../shell/page'
 import { routes } from '../shell/routes'
 import { Empty } from '../ui/feedback'
+import { Screen } from '../ui/screen'
 
 /** Explains an exit, and hands back the messages that never got through. */
 export function ClosedWindow({ windowId }: { windowId: string }) {
@@ -34,12 +35,7 @@ export function ClosedWindow({ windowId }: { windowId: string }) {
         >
           Its conversation, if it had one, is in History.
         </Empty>
-        {screen?.trim() && (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, by keyboard too
-          <pre className="screen" tabIndex={0}>
-            {screen.trim()}
-          </pre>
-        )}
+        {screen?.trim() && <Screen text={screen} />}
         <PendingMessages windowId={windowId} canRetry={false} />
       </div>
     </>

@@ -5,16 +5,15 @@ import type { WindowInfo } from '../../main/protocol'
 import { Conversation } from '../chat/conversation'
 import { LiveTurn, useOutgoing } from '../chat/live-turn'
 import { Composer } from '../composer/composer'
-import { useConnection, useMachine } from '../connection/context'
+import { useMachine } from '../connection/context'
 import PromptCard from '../prompts/prompt-card'
 import { PageHeader } from '../shell/page'
 import type { Pane } from '../shell/routes'
 import { desktop } from '../support/desktop'
 import { useIsPhone } from '../support/environment'
 import { baseName, withTilde } from '../support/format'
-import { KeyRow } from '../terminal/key-row'
+import { WindowKeys } from '../terminal/key-row'
 import { Callout, Empty } from '../ui/feedback'
-import { showError } from '../ui/toasts'
 import { ClosedWindow } from './closed-window'
 import { PaneTabs, SidePane } from './panes'
 import { StatusIcon, troubleOf } from './status'
@@ -22,7 +21,6 @@ import { ReviveButton, WindowMenu } from './window-controls'
 
 function WindowChat({ window }: { window: WindowInfo }) {
   const { windowId, sessionId, cwd, prompt, status } = window
-  const connection = useConnection()
   const isPhone = useIsPhone()
   const trouble = troubleOf(window)
   const empty = useOutgoing(windowId).length === 0 && !prompt && (
@@ -48,9 +46,7 @@ function WindowChat({ window }: { window: WindowInfo }) {
       )}
       <Composer window={window} />
       {/* With a prompt open, a stray Enter would answer it. */}
-      {isPhone && !prompt && status !== 'stopped' && (
-        <KeyRow onKey={({ name }) => connection.call('send_key', { windowId, key: name }).catch(showError)} />
-      )}
+      {isPhone && !prompt && status !== 'stopped' && <WindowKeys windowId={windowId} />}
     </Conversation>
   )
 }
