@@ -12,6 +12,8 @@ const liveSession = z.object({
   entrypoint: z.string().optional(),
   /** When the process started: clock ticks on Linux, the date that `ps` prints on macOS. */
   procStart: z.string().optional(),
+  /** `session:@window.%pane`, where it runs in tmux. */
+  tmux: z.string().optional(),
   waitingFor: z.string().optional(),
 })
 export type LiveSession = z.infer<typeof liveSession>

@@ -6,6 +6,10 @@ export const projectsDir = (configDir: string): string => join(configDir, 'proje
 /** The CLI's name for a project's folder. It cannot be decoded, and two folders can share one. */
 export const encodeCwd = (cwd: string): string => cwd.replace(/[^a-zA-Z0-9]/g, '-')
 
+/** Where a new session's transcript will most likely appear. */
+export const expectedTranscript = (configDir: string, sessionId: string, cwd: string): string =>
+  join(projectsDir(configDir), encodeCwd(cwd), `${sessionId}.jsonl`)
+
 /** Finds a transcript by its id, since the CLI shortens and hashes the folder names of deep paths. */
 export function findTranscript(configDir: string, sessionId: string, cwd?: string): string | undefined {
   const root = projectsDir(configDir)

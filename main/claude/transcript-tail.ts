@@ -1,13 +1,12 @@
-import { closeSync, type FSWatcher, fstatSync, openSync, readSync, statSync, watch } from 'node:fs'
+import { existsSync, type FSWatcher, statSync, watch } from 'node:fs'
+import { dirname } from 'node:path'
 import { parseRecord, type TranscriptRecord } from './records'
+import { readLines } from './transcript-lines'
 
-/** One read; small enough not to hold up the event loop. A longer line gets a longer read. */
-const CHUNK_BYTES = 256 * 1024
-/** A longer line is skipped, to bound memory. */
-const MAX_LINE_BYTES = 128 * 1024 * 1024
-/** Catches a lost watch event, and a file that did not exist yet. */
+/** Small enough not to hold up the event loop. */
+const BATCH_BYTES = 256 * 1024
+/** Catches a lost watch event. */
 const POLL_MS = 2000
-const NEWLINE = 0x0a
 
 export interface Batch {
   /** `end` is the byte offset after the record's line. */
@@ -21,31 +20,16 @@ export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry:
 /** Reads some whole lines from `start`. A half-written last line is left for later. */
 export function readBatch(path: string, start: number, limit = Number.POSITIVE_INFINITY): Batch {
   const batch: Batch = { records: [], end: start }
-  if (sizeOf(path) <= start) return batch
-  const file = openSync(path, 'r')
-  try {
-    const stop = Math.min(limit, fstatSync(file).size)
-    let chunks: Buffer[] = []
-    for (let position = start; position < stop && batch.end === start; ) {
-      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, stop - position))
-      const chunk = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, position))
-      if (chunk.length === 0) break
-      let from = 0
-      for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, from)) {
-        const tail = chunk.subarray(from, at)
-        const record = parseRecord((chunks.length > 0 ? Buffer.concat([...chunks, tail]) : tail).toString())
-        chunks = []
-        from = at + 1
-        batch.end = position + from
-        if (record) batch.records.push({ record, end: batch.end })
-      }
-      position += chunk.length
-      chunks = position - start > MAX_LINE_BYTES ? [] : [...chunks, chunk]
-    }
-    return batch
-  } finally {
-    closeSync(file)
+  const stop = Math.min(limit, sizeOf(path))
+  if (stop <= start) return batch
+  for (const { bytes, end, isEnded } of readLines(path, start, stop)) {
+    if (!isEnded) break
+    const record = parseRecord(bytes.toString())
+    if (record) batch.records.push({ record, end })
+    batch.end = end
+    if (end - start >= BATCH_BYTES) break
   }
+  return batch
 }
 
 /** One timer for all tails, so that twenty idle windows wake the process no more often than one. */
@@ -55,7 +39,7 @@ let poller: NodeJS.Timeout | undefined
 /** Follows a transcript from a byte offset, whole lines only. The file need not exist yet. */
 export class TranscriptTail {
   private watcher?: FSWatcher
-  private inode?: number
+  private watched?: string
 
   constructor(
     readonly path: string,
@@ -75,8 +59,9 @@ export class TranscriptTail {
     if (!tails.has(this)) return false
     try {
       const stats = statSync(this.path, { throwIfNoEntry: false })
+      // Until the file exists, the folder in which it will appear is watched.
+      if (this.watch(stats ? this.path : nearestFolder(this.path), stats?.ino)) return this.check()
       if (!stats) return false
-      if (stats.ino !== this.inode) this.watch(stats.ino)
       // The CLI can rewrite a transcript shorter; what it appends after that is new.
       this.offset = Math.min(this.offset, stats.size)
       if (stats.size === this.offset) return false
@@ -100,9 +85,14 @@ export class TranscriptTail {
     poller = undefined
   }
 
-  private watch(inode: number): void {
-    this.inode = inode
+  /** Says whether the watch is new: what happened just before it has to be looked for. */
+  private watch(path: string, inode = 0): boolean {
+    if (this.watched === `${inode}:${path}`) return false
+    this.watched = `${inode}:${path}`
     this.watcher?.close()
-    this.watcher = watch(this.path, { persistent: false }, () => this.check()).on('error', this.onError)
+    this.watcher = watch(path, { persistent: false }, () => this.check()).on('error', this.onError)
+    return true
   }
 }
+
+const nearestFolder = (path: string): string => (existsSync(dirname(path)) ? dirname(path) : nearestFolder(dirname(path)))

@@ -1,0 +1,131 @@
+import { stripVTControlCharacters } from 'node:util'
+
+/** Reads the TUI by its layout. Its wording changes with every release, so little rests on words. */
+export interface Screen {
+  lines: string[]
+  /** The prompt box, where it has the keyboard. */
+  input?: InputBox
+  dialog?: Dialog
+  /** The lines under the prompt box. */
+  footer: string[]
+}
+
+export interface InputBox {
+  /** As wrapped and scrolled on screen; without the placeholder. */
+  text: string
+  isEmpty: boolean
+  /** The row of the rule above it. */
+  top: number
+  cursor: string
+  /** The CLI keeps one stashed draft; a second would overwrite it. */
+  hasStash: boolean
+}
+
+export interface Dialog {
+  title: string
+  text: string
+  options: string[]
+  selected?: number
+  /** Stays the same while only the selection moves. */
+  signature: string
+}
+
+const RULE = /^[─▔━]{3,}(?:.*[─▔━])?$/
+const POINTER = /^(\s*)[❯›>]\s(?=\s*\S)/
+const NUMBERED = /^[\s❯›>↑↓]*(\d+)\.\s+(.+)$/
+const KEY_HINT = /\b(esc|enter) to \w+|\bpress enter\b/i
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the escape sequence for dim text
+const DIM = /\x1b\[(?:\d;)?2m/
+
+const indentOf = (line: string) => line.search(/\S/)
+
+function findInput(styled: string[], lines: string[], cursor: { x: number; y: number }) {
+  const bottom = lines.findLastIndex((line) => RULE.test(line))
+  const top = lines.slice(0, Math.max(0, bottom)).findLastIndex((line) => RULE.test(line))
+  const rows = lines.slice(top + 1, bottom)
+  const marker = rows[0]?.[0] ?? ''
+  if (top < 0 || cursor.y <= top || cursor.y >= bottom || !/^([❯>!]( |$)| {2}|$)/.test(rows[0] ?? 'x')) return undefined
+  const hasPlaceholder = cursor.x === 2 && cursor.y === top + 1 && DIM.test(styled[top + 1] ?? '')
+  const typed = hasPlaceholder ? '' : rows.map((row) => row.slice(2)).join('\n')
+  const text = marker === '!' ? `!${typed}` : typed
+  const input: InputBox = {
+    text,
+    isEmpty: text === '' && cursor.x <= 2,
+    top,
+    cursor: `${cursor.x},${cursor.y}`,
+    hasStash: /\bstashed\b/.test(lines[top - 1] ?? ''),
+  }
+  return { input, footer: lines.slice(bottom + 1) }
+}
+
+/** `rows` holds the line of each option; `pointer` is the selected one's. */
+function findOptionRows(lines: string[], pointer: number): number[] {
+  const line = lines[pointer] ?? ''
+  const indent = line.length - line.replace(POINTER, '').trimStart().length
+  const startsAtIndent = (row: number) => row === pointer || indentOf((lines[row] ?? '').replace(/[↑↓]/, ' ')) === indent
+  const rows = lines.map((_, row) => row).filter(startsAtIndent)
+  if (NUMBERED.test(line)) {
+    // Only the run of numbers around the pointer: a plan above it may have a list of its own.
+    const numbered = rows.filter((row) => NUMBERED.test(lines[row] ?? ''))
+    const offset = (row: number) => Number(NUMBERED.exec(lines[row] ?? '')?.[1]) - numbered.indexOf(row)
+    return numbered.filter((row) => offset(row) === offset(pointer))
+  }
+  const paragraphStarts = rows.filter((row) => !rows.includes(row - 1))
+  // Either one option a line, or one a paragraph, with a description under it.
+  return paragraphStarts.length > 1 ? paragraphStarts : rows
+}
+
+function findDialog(all: string[], cursorRow: number): Dialog | undefined {
+  const pointerRow = POINTER.test(all[cursorRow] ?? '') && indentOf(all[cursorRow] ?? '') > 0 ? cursorRow : -1
+  const anchor = pointerRow >= 0 ? pointerRow : all.length
+  const rule = all.slice(0, anchor).findLastIndex((line) => RULE.test(line))
+  const lines = all.slice(rule + 1)
+  const found = pointerRow >= 0 ? pointerRow - rule - 1 : lines.findLastIndex((line) => /^\s+❯\s+\S/.test(line))
+  const hasHint = lines.filter(Boolean).slice(-3).some((line) => KEY_HINT.test(line) && !/to interrupt/.test(line))
+  const text = lines.join('\n').replace(/^\n+|\n+$/g, '')
+  if (!text || (found < 0 && !hasHint && (rule < 0 || !all[rule]?.startsWith('▔')))) return undefined
+
+  const title = lines.find((line) => /[\p{L}\p{N}]/u.test(line))?.trim().replace(/\s+/g, ' ') ?? ''
+  if (found < 0) return { title, text, options: [], signature: title }
+  const rows = findOptionRows(lines, found)
+  const label = (row: number) => {
+    const line = lines[row] ?? ''
+    return (NUMBERED.exec(line)?.[2] ?? line.replace(/^[\s❯›>↑↓]+/, '')).replace(/\s{2,}/g, ' · ')
+  }
+  const options = rows.map(label)
+  const signature = [...lines.slice(0, rows[0]), ...options].join('').replace(/[\s╌─]/g, '')
+  return { title, text, options, selected: rows.indexOf(found), signature }
+}
+
+export const plainLines = (styled: string[]): string[] =>
+  styled.map((line) => stripVTControlCharacters(line).replaceAll('\u00a0', ' ').trimEnd())
+
+export function readScreen(styled: string[], cursor: { x: number; y: number }): Screen {
+  const lines = plainLines(styled)
+  const box = findInput(styled, lines, cursor)
+  return box ? { lines, ...box } : { lines, footer: [], dialog: findDialog(lines, cursor.y) }
+}
+
+export const looksBusy = ({ footer }: Screen): boolean => footer.some((line) => line.includes('esc to interrupt'))
+
+const aboveInput = ({ lines, input }: Screen): string[] => (input ? lines.slice(0, input.top).filter(Boolean) : [])
+
+/** The CLI keeps a dialog out of sight while the prompt box holds a draft. */
+export const dialogBehindDraft = (screen: Screen): boolean =>
+  aboveInput(screen).slice(-3).some((line) => /clear your message to answer/i.test(line))
+
+/** The line that shows while a failed request is tried again. */
+export const retryNotice = (screen: Screen): string | undefined =>
+  aboveInput(screen)
+    .slice(-5)
+    .map((line) => /^\S (.+ · retrying)\b/i.exec(line)?.[1])
+    .find(Boolean)
+
+/** What a command printed under its own echo. */
+export function outputAfter(screen: Screen, command: string): string {
+  const lines = screen.lines.slice(0, screen.input?.top)
+  const echo = lines.findLastIndex((line) => /^[❯>!] /.test(line) && command.includes(line.slice(2).trim()))
+  // The row above the box is for right-aligned hints.
+  const printed = lines.slice(echo + 1).filter((line, row, all) => row < all.length - 1 || indentOf(line) < 10)
+  return printed.join('\n').replace('⎿', ' ').trim()
+}

@@ -1,0 +1,66 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { fromFooter } from '../claude/status-line'
+import type { Screen } from '../claude/screen'
+import { type PermissionMode, ProxyError } from '../protocol'
+import { stalePrompt } from '../support/prompt-registry'
+import type { RunningClaude } from './running-claude'
+
+const NAMES = ['Enter', 'Escape', 'Tab', 'BTab', 'Space', 'BSpace', 'Up', 'Down', 'Left', 'Right', 'Home', 'End', 'PageUp', 'PageDown', 'PgUp', 'PgDn', 'PPage', 'NPage', 'Delete', 'DC', 'Insert', 'IC', ...Array.from({ length: 12 }, (_, n) => `F${n + 1}`)]
+const ALIASES: Record<string, string> = { esc: 'Escape', return: 'Enter', backspace: 'BSpace', 's-tab': 'BTab' }
+/** A key right behind Escape would be read as Alt and that key. */
+const AFTER_ESCAPE_MS = 100
+/** More than the CLI has modes. */
+const MAX_MODE_STEPS = 7
+
+/** tmux would type an unknown name out letter by letter, so names are checked here. */
+function toKeyName(key: string): string {
+  const typed = key.trim().replace(/^(c)trl[+-]/i, '$1-').replace(/^(s)hift[+-]/i, '$1-')
+  const [, modifiers = '', rest = ''] = /^((?:[CMS]-)*)(.+)$/i.exec(ALIASES[typed.toLowerCase()] ?? typed) ?? []
+  const name = NAMES.find((known) => known.toLowerCase() === rest.toLowerCase())
+  if (name) return modifiers.toUpperCase() + name
+  if (modifiers && /^[a-z_]$/i.test(rest)) return modifiers.toUpperCase() + rest.toLowerCase()
+  throw new ProxyError('bad_request', `"${key}" is not a key. Use one character, or a name such as Enter, Escape, BTab, Up or C-c.`)
+}
+
+export async function sendKey(running: RunningClaude, key: string, promptId?: string): Promise<void> {
+  const name = [...key].length === 1 ? undefined : toKeyName(key)
+  const { keyboard, pane } = running.claude
+  await keyboard.runExclusive(async () => {
+    if (promptId !== undefined) {
+      await running.refresh()
+      if (running.prompt?.promptId !== promptId || !running.isWaiting) throw stalePrompt()
+    }
+    await (name ? pane.press(name) : pane.write(key))
+    if (name === 'Escape') await delay(AFTER_ESCAPE_MS)
+  })
+}
+
+/** Escape on an idle Claude would start to open its rewind menu. */
+export async function interrupt(running: RunningClaude): Promise<void> {
+  if (running.turn.busy || running.hasPrompt) await sendKey(running, 'Escape')
+}
+
+/** Cycles with Shift+Tab, and confirms each step on screen. */
+export async function setPermissionMode(running: RunningClaude, mode: PermissionMode): Promise<void> {
+  const { claude } = running
+  const wanted = mode === 'manual' ? 'default' : mode
+  const modeOn = ({ footer }: Screen) => fromFooter(footer).permissionMode ?? 'default'
+  // Tools are held meanwhile, so none runs under a mode that is only being passed through.
+  await running.type(async () => {
+    let screen = await claude.waitFor(() => !running.turn.mayAskWithin(1000), 1000)
+    const first = modeOn(screen)
+    for (let step = 0; modeOn(screen) !== wanted; step++) {
+      // In a permission dialog, Shift+Tab would approve.
+      if (!screen.input || running.hasPrompt) {
+        throw new ProxyError('session_busy', 'The mode cannot change while a prompt is open. Answer it first.')
+      }
+      if (step === MAX_MODE_STEPS || (step > 0 && modeOn(screen) === first)) {
+        throw new ProxyError('bad_request', `This window does not offer ${mode} mode. Start a new window in it.`)
+      }
+      const before = modeOn(screen)
+      await claude.pane.press('BTab')
+      screen = await claude.waitFor((next) => modeOn(next) !== before, 5000)
+    }
+  })
+  await running.refresh()
+}
