@@ -1,6 +1,8 @@
+import { serveSubcommands } from './cli/door'
 import { type Core, type CoreOptions, createCore } from './core'
 import { type ApiOptions, startApi } from './http'
 import { messageOf } from './protocol'
+import { offerBackendTest, Uplink } from './uplink'
 
 export interface Product {
   core: Core
@@ -16,10 +18,15 @@ export async function startProduct(options: CoreOptions & { api?: ApiOptions } =
     core.doors.apiFailure = messageOf(error)
     core.host.notices.raise({ id: 'api', message: core.doors.apiFailure })
   })
+  offerBackendTest(core)
+  const uplink = options.isBrief ? undefined : new Uplink(core)
+  const closeSubcommands = serveSubcommands(core)
   return {
     core,
-    wake: () => {},
+    wake: () => uplink?.reconnect(),
     async close() {
+      closeSubcommands()
+      uplink?.close()
       await api?.close()
       await core.close()
     },

@@ -1,4 +1,5 @@
-const SWITCHES = /^(-c|-p|--(continue|print|fork-session|verbose|bare|brief|chrome|ide|restricted|safe-mode|strict-mcp-config|ax-screen-reader|(allow|dangerously|disable|no|exclude|include)-.+))$/
+const SWITCHES =
+  /^(-c|-p|--(continue|print|fork-session|verbose|bare|brief|chrome|ide|restricted|safe-mode|strict-mcp-config|ax-screen-reader|(allow|dangerously|disable|no|exclude|include)-.+))$/
 const LISTS = /^--(add-dir|(dis)?allowed-?[tT]ools|tools|mcp-config|betas|file)$/
 const PICKS_SESSION = /^(-c|-r|--(continue|resume|session-id|fork-session|from-pr|teleport))$/
 const FIRST_LAUNCH_ONLY = /^(-w|--(worktree|file))$/

@@ -67,7 +67,9 @@ export function withOurHooks(original: string, stateDir: string): string {
 
   return wanted.reduce((text, { event, entry }) => {
     if (!nodeAt(text, ['hooks'])) return append(text, [], { [event]: [entry] }, 'hooks')
-    return nodeAt(text, ['hooks', event]) ? append(text, ['hooks', event], entry) : append(text, ['hooks'], [entry], event)
+    return nodeAt(text, ['hooks', event])
+      ? append(text, ['hooks', event], entry)
+      : append(text, ['hooks'], [entry], event)
   }, withoutOurHooks(original))
 }
 
@@ -81,7 +83,10 @@ export function setGlobalHooks(paths: { claudeConfigDir: string; stateDir: strin
     hooksIn(text)
   } catch (error) {
     const why = error instanceof z.ZodError ? 'it is not an object whose "hooks" holds lists' : messageOf(error)
-    throw new ProxyError('bad_request', `${path} cannot be parsed (${why}), so it was left alone. Mend it and try again.`)
+    throw new ProxyError(
+      'bad_request',
+      `${path} cannot be parsed (${why}), so it was left alone. Mend it and try again.`,
+    )
   }
   const edited = installed ? withOurHooks(text, paths.stateDir) : withoutOurHooks(text)
   if (edited === text) return

@@ -10,8 +10,26 @@ const PROMPT_TIMEOUT_SECONDS = 14 * 24 * 60 * 60
 /** The longest that a tool is held while a message is typed. The hook script waits a little longer. */
 export const MAX_TOOL_HOLD_MS = 20_000
 
-export const WINDOW_EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure', 'MessageDisplay', 'Stop', 'StopFailure', 'Interrupt']
-export const GLOBAL_EVENTS = ['SessionStart', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'Interrupt']
+export const WINDOW_EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PermissionRequest',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'MessageDisplay',
+  'Stop',
+  'StopFailure',
+  'Interrupt',
+]
+export const GLOBAL_EVENTS = [
+  'SessionStart',
+  'PermissionRequest',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'Stop',
+  'Interrupt',
+]
 /** Stands where a window's id would, in hooks of sessions started elsewhere. */
 export const ELSEWHERE = 'elsewhere'
 /** Our own names for calls that are not the CLI's hooks. */

@@ -26,14 +26,29 @@ type ClaudeSettings = z.infer<typeof claudeSettings>
 
 /** What tmux tells the pane of its terminal. The caller's values describe another one. */
 const TERMINAL_VARIABLES = ['TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION', 'TMUX', 'TMUX_PANE']
-const NOT_PASSED_ON = new Set([...TERMINAL_VARIABLES, 'PWD', 'OLDPWD', 'SHLVL', '_', 'COLUMNS', 'LINES', 'SHELLOPTS', 'BASHOPTS', 'UID', 'EUID', 'PPID'])
+const NOT_PASSED_ON = new Set([
+  ...TERMINAL_VARIABLES,
+  'PWD',
+  'OLDPWD',
+  'SHLVL',
+  '_',
+  'COLUMNS',
+  'LINES',
+  'SHELLOPTS',
+  'BASHOPTS',
+  'UID',
+  'EUID',
+  'PPID',
+])
 
 const parseSettings = (text: string): ClaudeSettings => claudeSettings.catch({}).parse(parse(text))
 const readSettings = (path: string): ClaudeSettings => (existsSync(path) ? parseSettings(readText(path)) : {})
 
 /** The user's settings for a folder, the strongest first. */
 export const settingsFor = (configDir: string, cwd: string): ClaudeSettings[] =>
-  [join(cwd, '.claude/settings.local.json'), join(cwd, '.claude/settings.json'), join(configDir, 'settings.json')].map(readSettings)
+  [join(cwd, '.claude/settings.local.json'), join(cwd, '.claude/settings.json'), join(configDir, 'settings.json')].map(
+    readSettings,
+  )
 
 function callersSettings(argument: string | undefined, cwd: string): ClaudeSettings {
   if (!argument) return {}
@@ -44,11 +59,16 @@ function callersSettings(argument: string | undefined, cwd: string): ClaudeSetti
 }
 
 function launchSettings({ stateDir, configDir, windowId, cwd }: Launch, given: ClaudeSettings): ClaudeSettings {
-  const ours = WINDOW_EVENTS.map((event) => [event, [...(given.hooks?.[event] ?? []), hookEntry(stateDir, windowId, event)]])
+  const ours = WINDOW_EVENTS.map((event) => [
+    event,
+    [...(given.hooks?.[event] ?? []), hookEntry(stateDir, windowId, event)],
+  ])
   // Ours replaces the user's status line, so it runs theirs too.
   const theirs = [given, ...settingsFor(configDir, cwd)].find((settings) => settings.statusLine)?.statusLine
   const report = hookCommand(stateDir, windowId, STATUS_LINE)
-  const command = theirs ? `input=$(cat); printf %s "$input" | ${report}; printf '%s\\n' "$input" | {\n${theirs.command}\n}` : report
+  const command = theirs
+    ? `input=$(cat); printf %s "$input" | ${report}; printf '%s\\n' "$input" | {\n${theirs.command}\n}`
+    : report
   return {
     // Agent view would move the conversation out of the pane, into a background daemon.
     disableAgentView: true,
@@ -59,7 +79,8 @@ function launchSettings({ stateDir, configDir, windowId, cwd }: Launch, given: C
 }
 
 /** Text left here replaces the prompt box's contents at the next Ctrl+G. */
-export const editorInboxPath = (stateDir: string, windowId: string): string => join(windowDir(stateDir, windowId), 'prompt')
+export const editorInboxPath = (stateDir: string, windowId: string): string =>
+  join(windowDir(stateDir, windowId), 'prompt')
 
 /** The CLI splits $VISUAL at spaces, so under such a path there is no editor of ours. */
 export const hasOurEditor = (stateDir: string, windowId: string): boolean =>
@@ -93,12 +114,19 @@ export function prepareLaunch(launch: Launch): string[] {
   mkdirSync(folder, { recursive: true })
   const settingsPath = write('settings.json', JSON.stringify(merged))
   const editor = write('editor', editorScript(launch), 0o700)
-  const env = { ...launch.env, CLAUDE_PROXY_WINDOW: launch.windowId, ...(hasOurEditor(launch.stateDir, launch.windowId) && { VISUAL: editor }) }
+  const env = {
+    ...launch.env,
+    CLAUDE_PROXY_WINDOW: launch.windowId,
+    ...(hasOurEditor(launch.stateDir, launch.windowId) && { VISUAL: editor }),
+  }
   const exports = Object.entries(env)
     .filter(([name]) => /^[a-zA-Z_]\w*$/.test(name) && !NOT_PASSED_ON.has(name))
     .map(([name, value]) => `export ${name}=${shellQuote(value)}`)
   const claude = [launch.claude, '--settings', settingsPath, ...args].map(shellQuote).join(' ')
-  const script = write('launch.sh', ['/bin/rm -f "$0"', ...exports, `cd ${shellQuote(launch.cwd)} && exec ${claude}\n`].join('\n'))
+  const script = write(
+    'launch.sh',
+    ['/bin/rm -f "$0"', ...exports, `cd ${shellQuote(launch.cwd)} && exec ${claude}\n`].join('\n'),
+  )
   const kept = TERMINAL_VARIABLES.map((name) => `${name}="$${name}"`).join(' ')
   return ['/bin/sh', '-c', `exec /usr/bin/env -i ${kept} /bin/sh "$0"`, script]
 }

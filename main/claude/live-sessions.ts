@@ -1,11 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { uptime } from 'node:os'
 import { join } from 'node:path'
 import { z } from 'zod'
+
+const CLOCK_DRIFT_MS = 10_000
 
 const liveSession = z.object({
   pid: z.int().min(2),
   sessionId: z.string(),
   cwd: z.string(),
+  startedAt: z.number().optional(),
   name: z.string().optional(),
   status: z.string().optional(),
   /** `cli` at a terminal, `sdk-…` for `claude -p` and the Agent SDK. */
@@ -36,7 +40,10 @@ export function isRunning({ pid, procStart }: Pick<LiveSession, 'pid' | 'procSta
 export function readLiveSession(configDir: string, pid: number): LiveSession | undefined {
   try {
     const session = liveSession.parse(JSON.parse(readFileSync(join(liveSessionsDir(configDir), `${pid}.json`), 'utf8')))
-    return isRunning(session) ? session : undefined
+    // A file from before the last boot names a pid that is now some other program's.
+    const bootedAt = Date.now() - uptime() * 1000 - CLOCK_DRIFT_MS
+    const isLeftover = process.platform !== 'linux' && (session.startedAt ?? bootedAt) < bootedAt
+    return !isLeftover && isRunning(session) ? session : undefined
   } catch {
     return undefined
   }

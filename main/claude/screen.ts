@@ -62,7 +62,8 @@ function findInput(styled: string[], lines: string[], cursor: { x: number; y: nu
 function findOptionRows(lines: string[], pointer: number): number[] {
   const line = lines[pointer] ?? ''
   const indent = line.length - line.replace(POINTER, '').trimStart().length
-  const startsAtIndent = (row: number) => row === pointer || indentOf((lines[row] ?? '').replace(/[↑↓]/, ' ')) === indent
+  const startsAtIndent = (row: number) =>
+    row === pointer || indentOf((lines[row] ?? '').replace(/[↑↓]/, ' ')) === indent
   const rows = lines.map((_, row) => row).filter(startsAtIndent)
   if (NUMBERED.test(line)) {
     // Only the run of numbers around the pointer: a plan above it may have a list of its own.
@@ -81,11 +82,18 @@ function findDialog(all: string[], cursorRow: number): Dialog | undefined {
   const rule = all.slice(0, anchor).findLastIndex((line) => RULE.test(line))
   const lines = all.slice(rule + 1)
   const found = pointerRow >= 0 ? pointerRow - rule - 1 : lines.findLastIndex((line) => /^\s+❯\s+\S/.test(line))
-  const hasHint = lines.filter(Boolean).slice(-3).some((line) => KEY_HINT.test(line) && !/to interrupt/.test(line))
+  const hasHint = lines
+    .filter(Boolean)
+    .slice(-3)
+    .some((line) => KEY_HINT.test(line) && !/to interrupt/.test(line))
   const text = lines.join('\n').replace(/^\n+|\n+$/g, '')
   if (!text || (found < 0 && !hasHint && (rule < 0 || !all[rule]?.startsWith('▔')))) return undefined
 
-  const title = lines.find((line) => /[\p{L}\p{N}]/u.test(line))?.trim().replace(/\s+/g, ' ') ?? ''
+  const title =
+    lines
+      .find((line) => /[\p{L}\p{N}]/u.test(line))
+      ?.trim()
+      .replace(/\s+/g, ' ') ?? ''
   if (found < 0) return { title, text, options: [], signature: title }
   const rows = findOptionRows(lines, found)
   const label = (row: number) => {
@@ -112,7 +120,9 @@ const aboveInput = ({ lines, input }: Screen): string[] => (input ? lines.slice(
 
 /** The CLI keeps a dialog out of sight while the prompt box holds a draft. */
 export const dialogBehindDraft = (screen: Screen): boolean =>
-  aboveInput(screen).slice(-3).some((line) => /clear your message to answer/i.test(line))
+  aboveInput(screen)
+    .slice(-3)
+    .some((line) => /clear your message to answer/i.test(line))
 
 /** The line that shows while a failed request is tried again. */
 export const retryNotice = (screen: Screen): string | undefined =>

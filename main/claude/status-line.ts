@@ -3,7 +3,9 @@ import { z } from 'zod'
 import type { StatusLine } from '../protocol'
 
 const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined)
-const usage = maybe(z.object({ used_percentage: maybe(z.number()), resets_at: maybe(z.union([z.number(), z.string()])) }))
+const usage = maybe(
+  z.object({ used_percentage: maybe(z.number()), resets_at: maybe(z.union([z.number(), z.string()])) }),
+)
 
 const statusJson = z.object({
   model: maybe(z.object({ display_name: z.string() })),
@@ -25,7 +27,8 @@ export const UNKNOWN_STATUS_LINE: StatusLine = {
   costUsd: null,
 }
 
-const epochMs = (time?: number | string) => (typeof time === 'number' ? time * 1000 : Date.parse(time ?? '') || undefined)
+const epochMs = (time?: number | string) =>
+  typeof time === 'number' ? time * 1000 : Date.parse(time ?? '') || undefined
 
 const known = (fields: Partial<StatusLine>): Partial<StatusLine> =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined))

@@ -95,4 +95,5 @@ export class TranscriptTail {
   }
 }
 
-const nearestFolder = (path: string): string => (existsSync(dirname(path)) ? dirname(path) : nearestFolder(dirname(path)))
+const nearestFolder = (path: string): string =>
+  existsSync(dirname(path)) ? dirname(path) : nearestFolder(dirname(path))

@@ -19,6 +19,59 @@ program
   .action(async (options) => (await import('./start')).start(options))
 
 program
+  .command('open')
+  .usage('[folder] [-- claude arguments]')
+  .description('start Claude in a new window and show it in this terminal')
+  .argument('[folder]', 'the project (default: this folder)')
+  .argument('[arguments...]', 'passed on to claude, after --')
+  .action(async (_folder, _rest, _options, command) => {
+    const dashes = process.argv.indexOf('--')
+    const args = dashes < 0 ? [] : process.argv.slice(dashes + 1)
+    const [folder = '.', ...extra] = command.args.slice(0, command.args.length - args.length)
+    if (extra.length > 0) command.error(`error: put -- before arguments for claude, such as "${extra[0]}"`)
+    await (await import('./windows')).open(folder, args)
+  })
+
+program
+  .command('ls')
+  .description('list the windows, and the sessions running elsewhere')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./windows')).list(options))
+
+program
+  .command('attach')
+  .description('show a window in this terminal')
+  .argument('[window]', "its id, the start of its id, or its name (default: this folder's, or the only one)")
+  .action(async (window) => (await import('./windows')).attach(window))
+
+program
+  .command('connect')
+  .description('connect to a hub or another backend')
+  .argument('[connection]', "a hub's connection string, or - to read it from standard input (default: the saved one)")
+  .action(async (connection) => (await import('./setup')).connect(connection))
+
+program
+  .command('disconnect')
+  .description('drop the link to the backend until the next connect')
+  .action(async () => (await import('./setup')).disconnect())
+
+program
+  .command('doctor')
+  .description('check tmux, claude, curl, hooks, transcripts, the backend and the port')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./setup')).doctor(options))
+
+const hook = program.command('hook').description('let sessions started in other terminals be answered from afar')
+hook
+  .command('install')
+  .description("add our hooks to Claude Code's settings.json")
+  .action(async () => (await import('./setup')).setHooks(true))
+hook
+  .command('uninstall')
+  .description('take them out again')
+  .action(async () => (await import('./setup')).setHooks(false))
+
+program
   .command('token')
   .description("print the local API's token")
   .action(async () => (await import('./token')).token())

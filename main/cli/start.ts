@@ -1,9 +1,10 @@
 import type { ApiOptions } from '../http'
 import { startProduct } from '../product'
+import type { LinkState, Notice } from '../protocol'
 
 export async function start(api: ApiOptions): Promise<void> {
   const product = await startProduct({ api })
-  const { doors } = product.core
+  const { doors, host, onEvent } = product.core
   if (doors.apiFailure) {
     await product.close()
     throw new Error(doors.apiFailure)
@@ -11,5 +12,24 @@ export async function start(api: ApiOptions): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.once(signal, () => product.close().finally(() => process.exit(0)))
   }
+  const printed = new Set<string>()
+  const printNotices = (notices: Notice[]) => {
+    for (const { message } of notices) if (!printed.has(message)) console.error(message)
+    for (const { message } of notices) printed.add(message)
+  }
+  const printLink = ({ state, reason }: LinkState) => {
+    if (state !== 'unconfigured' && state !== 'connecting')
+      console.log(`Backend: ${state}.${reason ? ` ${reason}` : ''}`)
+  }
+  printNotices(host.notices.list())
   console.log(`Claude Proxy is running at ${doors.api?.url}`)
+  if (doors.api?.token) {
+    // A link is as good as the token, so it goes to a person's terminal and never to a service's log.
+    console.log(`Sign in: ${process.stdout.isTTY ? doors.api.createSignInLink() : 'run `claude-proxy token --link`'}`)
+  }
+  printLink(doors.link)
+  onEvent((event) => {
+    if (event.type === 'notices') printNotices(event.notices)
+    else if (event.type === 'link') printLink(event)
+  })
 }

@@ -1,8 +1,14 @@
 import type { Logger } from 'pino'
-import { commands, type Event, MAX_FRAME_BYTES, ProxyError } from '../protocol'
+import { commands, type Event, type EventType, MAX_FRAME_BYTES, ProxyError } from '../protocol'
 import { errorEvent, idOf, type ParsedCommand, parseCommand, parseFrame } from '../protocol/parse'
+import type { Windows } from '../windows'
 import type { Caller, Handlers } from './handlers'
+import type { Ledger } from './ledger'
+import { type Cursors, MessageFeed } from './message-feed'
 import { TerminalStreams } from './terminal-streams'
+
+/** Answers that are news to every client. The one that asked gets them once, as its answer. */
+const NEWS: EventType[] = ['window_ready', 'window_closed', 'delivery', 'settings']
 
 /** A door's side of one connection. */
 export interface Peer {
@@ -10,11 +16,16 @@ export interface Peer {
   send(event: Event): void
   /** Where too much waits to be written, a promise that it has been. Replays wait on it. */
   drained?(): Promise<void> | undefined
+  /** Adds to the cursors that `sync_state` brought. */
+  completeCursors?(given: Cursors): Cursors
 }
 
 export interface ClientDependencies {
-  handlers: Partial<Handlers>
+  handlers: Handlers
+  ledger: Ledger
+  windows: Windows
   log: Logger
+  emit(event: Event): void
   onEvent(listener: (event: Event) => void): () => void
 }
 
@@ -22,18 +33,30 @@ export interface ClientDependencies {
 export class Client implements Caller {
   readonly isRemote: boolean
   readonly streams = new TerminalStreams((event) => this.send(event))
-  private cleanUps: (() => void)[] | undefined = [() => this.streams.closeAll()]
+  readonly feed: MessageFeed
+  private cleanUps: (() => void)[] | undefined = [() => this.streams.closeAll(), () => this.feed.hold()]
+  private ownNews?: Event
 
   constructor(
     private readonly core: ClientDependencies,
     private readonly peer: Peer,
   ) {
     this.isRemote = peer.isRemote ?? false
-    this.onClose(core.onEvent((event) => this.send(event)))
+    this.feed = new MessageFeed(core.windows, peer, core.log)
+    this.onClose(
+      core.onEvent((event) => {
+        if (event.type === 'message') this.feed.live(event)
+        else if (event !== this.ownNews) this.send(event)
+      }),
+    )
   }
 
   send(event: Event): void {
     if (this.cleanUps) this.peer.send(event)
+  }
+
+  replay(cursors: Cursors = {}): void {
+    this.feed.replay(this.peer.completeCursors?.(cursors) ?? cursors)
   }
 
   onClose(cleanUp: () => void): void {
@@ -61,10 +84,14 @@ export class Client implements Caller {
 
   async run(frame: unknown): Promise<Event> {
     try {
-      return await this.execute(parseCommand(frame), idOf(frame)?.toString())
+      const command = parseCommand(frame)
+      const id = idOf(frame)?.toString()
+      const carryOut = () => this.carryOut(command, id)
+      return await (id !== undefined && commands[command.type].changes
+        ? this.core.ledger.once(id, command.type, carryOut)
+        : carryOut())
     } catch (error) {
-      if (!(error instanceof ProxyError)) this.core.log.error({ err: error }, 'a command failed')
-      return errorEvent(error)
+      return this.failure(error)
     }
   }
 
@@ -74,11 +101,24 @@ export class Client implements Caller {
     for (const cleanUp of cleanUps) cleanUp()
   }
 
-  private async execute({ type, fields }: ParsedCommand, id?: string): Promise<Event> {
+  private async carryOut({ type, fields }: ParsedCommand, id?: string): Promise<Event> {
     const handler = this.core.handlers[type] as (fields: object, caller: Caller) => Promise<object | undefined>
-    if (!handler) throw new ProxyError('unknown_command', `${type} has no handler.`)
-    const answer = commands[type].answer
-    const result = await handler({ ...fields, id }, this)
-    return { ...(answer !== 'ok' && result), type: answer } as Event
+    const { answer: answerType, changes } = commands[type]
+    try {
+      const result = await handler({ ...fields, id }, this)
+      const answer = { type: answerType, ...(answerType !== 'ok' && result) } as Event
+      if (changes && NEWS.includes(answer.type)) {
+        this.ownNews = answer
+        this.core.emit(answer)
+      }
+      return answer
+    } catch (error) {
+      return { ...this.failure(error), ...('windowId' in fields && { windowId: fields.windowId }) }
+    }
+  }
+
+  private failure(error: unknown): Event<'error'> {
+    if (!(error instanceof ProxyError)) this.core.log.error({ err: error }, 'a command failed')
+    return errorEvent(error)
   }
 }

@@ -8,6 +8,8 @@ export interface Caller {
   readonly streams: TerminalStreams
   /** Sends an event to this client alone. */
   send(event: Event): void
+  /** Sends the messages after these cursors, once the current command has been answered. */
+  replay(cursors?: Record<string, string>): void
   /** Runs when the client goes. */
   onClose(cleanUp: () => void): void
 }

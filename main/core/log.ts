@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { type Logger, levels, pino } from 'pino'
 import { createStream } from 'rotating-file-stream'
-import { ProxyError } from '../protocol'
+import { type Event, ProxyError } from '../protocol'
 
 /** Writes `logs/<name>.log`, and keeps three older files of 5 MB. */
 export function openLog(stateDir: string, name: string, levelName = 'info'): { log: Logger; close(): Promise<void> } {
@@ -21,4 +21,17 @@ export function openLog(stateDir: string, name: string, levelName = 'info'): { l
       return new Promise((resolve) => file.end(resolve))
     },
   }
+}
+
+/** What happened, never what was said: no text of a conversation reaches the log. */
+export function logEvent(log: Logger, event: Event): void {
+  const { type } = event
+  if (type === 'error') log.warn(event, type)
+  else if (type === 'link' || type === 'notices' || type === 'session_changed') log.info(event, type)
+  else if (type === 'window_ready')
+    log.info({ windowId: event.windowId, sessionId: event.sessionId, cwd: event.cwd }, type)
+  else if (type === 'window_closed') log.info({ ...event, screen: undefined }, type)
+  else if (type === 'delivery') log[event.state === 'failed' ? 'warn' : 'debug']({ ...event, preview: undefined }, type)
+  else if (type === 'status') log.debug(event, type)
+  else if (type === 'interactive') log.debug({ windowId: event.windowId, kind: event.prompt.kind }, type)
 }

@@ -6,6 +6,7 @@ import type { Host } from '../support/host'
 import type { PromptRegistry } from '../support/prompt-registry'
 import type { RunBoard } from '../support/run-board'
 import type { Windows } from '../windows'
+import type { Elsewhere } from '../windows/elsewhere'
 import type { Settings } from './settings'
 import type { Variables } from './variables'
 
@@ -15,7 +16,8 @@ export interface Doors {
   api?: { url: string; token?: string; createSignInLink(): string }
   /** Why the local API is not listening. */
   apiFailure?: string
-  testBackend?(serverUrl: string, token: string): Promise<void>
+  /** Rejects with the reason why the backend cannot be used. */
+  testBackend?(serverUrl: string, token: string | undefined): Promise<void>
 }
 
 export interface Services {
@@ -26,6 +28,7 @@ export interface Services {
   readonly prompts: PromptRegistry
   readonly runs: RunBoard
   readonly windows: Windows
+  readonly elsewhere: Elsewhere
   readonly history: History
   readonly agent: AgentRuns
   readonly doors: Doors

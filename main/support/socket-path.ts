@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { lstatSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { ProxyError } from '../protocol'
+import { ProxyError } from '../protocol/errors'
 
 /** macOS allows a Unix socket's path 103 bytes. */
 const MAX_PATH_BYTES = 100

@@ -19,7 +19,20 @@ export const MIN_TMUX_VERSION = 3.2
 export const isSupported = (version: string): boolean =>
   !(Number.parseFloat(version.replace(/^(tmux )?(next-)?/, '')) < MIN_TMUX_VERSION)
 
-const PANE_FIELDS = ['pane_id', 'pane_pid', 'window_id', 'session_id', 'window_width', 'window_height', 'pane_width', 'pane_height', 'pane_dead', 'pane_dead_status', 'pane_dead_signal', STAMP] as const
+const PANE_FIELDS = [
+  'pane_id',
+  'pane_pid',
+  'window_id',
+  'session_id',
+  'window_width',
+  'window_height',
+  'pane_width',
+  'pane_height',
+  'pane_dead',
+  'pane_dead_status',
+  'pane_dead_signal',
+  STAMP,
+] as const
 const CLIENT_FIELDS = ['client_pid', 'session_id', 'window_id'] as const
 
 const formatOf = (fields: readonly string[]) => fields.map((field) => `#{${field}}`).join('|')
@@ -80,7 +93,10 @@ export class TmuxSession {
       if (row[STAMP] && !attended && (row.window_width !== COLS || row.window_height !== ROWS)) {
         connection.run(restoreSize(row.window_id)).catch(() => {})
       }
-      const exit = { code: row.pane_dead_status ? Number(row.pane_dead_status) : undefined, signal: row.pane_dead_signal }
+      const exit = {
+        code: row.pane_dead_status ? Number(row.pane_dead_status) : undefined,
+        signal: row.pane_dead_signal,
+      }
       return { pane, stamp: row[STAMP], exit: row.pane_dead === '1' ? exit : undefined }
     })
   }
@@ -89,13 +105,39 @@ export class TmuxSession {
   async open(window: { stamp: string; name: string; argv: string[] }): Promise<Pane> {
     // The session may be ending with its last window just now.
     await this.link?.connection.run([['has-session', '-t', this.link.sessionId]]).catch(() => this.close())
-    const create = ['new-session', '-A', '-E', '-s', this.name, '-x', COLS, '-y', ROWS, '-n', PLACEHOLDER, 'sleep', '60']
+    const create = [
+      'new-session',
+      '-A',
+      '-E',
+      '-s',
+      this.name,
+      '-x',
+      COLS,
+      '-y',
+      ROWS,
+      '-n',
+      PLACEHOLDER,
+      'sleep',
+      '60',
+    ]
     const { connection, sessionId } = await this.connect(create)
     const temporaryName = `new-${randomBytes(6).toString('hex')}`
     const target = `${sessionId}:=${temporaryName}`
     // One line: the options are set before tmux can see the program exit.
     const [[created = ''] = []] = await connection.run([
-      ['new-window', '-d', '-t', `${sessionId}:`, '-n', temporaryName, '-P', '-F', '#{pane_id} #{pane_pid}', '--', ...window.argv],
+      [
+        'new-window',
+        '-d',
+        '-t',
+        `${sessionId}:`,
+        '-n',
+        temporaryName,
+        '-P',
+        '-F',
+        '#{pane_id} #{pane_pid}',
+        '--',
+        ...window.argv,
+      ],
       ...this.stampCommands(target, window.stamp),
       ...restoreSize(target),
       ['rename-window', '-t', target, '--', literalFormat(window.name)],
@@ -118,7 +160,12 @@ export class TmuxSession {
     const commands = [
       ['new-session', '-E', '-s', view, 'sleep', '60'],
       ['link-window', '-k', '-s', pane.id, '-t', `=${view}:^`],
-      ...Object.entries({ 'destroy-unattached': 'on', 'detach-on-destroy': 'on', status: 'off' }).map((option) => ['set-option', '-t', `=${view}:`, ...option]),
+      ...Object.entries({ 'destroy-unattached': 'on', 'detach-on-destroy': 'on', status: 'off' }).map((option) => [
+        'set-option',
+        '-t',
+        `=${view}:`,
+        ...option,
+      ]),
     ]
     return [tmux, '-u', '-S', this.link?.socketPath ?? '', ...commands.flatMap((command) => [';', ...command]).slice(1)]
   }
@@ -188,10 +235,15 @@ const restoreSize = (target: string): TmuxCommand[] => [
 ]
 
 async function prepare(connection: ControlConnection): Promise<{ sessionId: string; socketPath: string }> {
-  const [[line = ''] = []] = await connection.run([['display-message', '-p', '#{version} #{session_id} #{socket_path}']])
+  const [[line = ''] = []] = await connection.run([
+    ['display-message', '-p', '#{version} #{session_id} #{socket_path}'],
+  ])
   const [version = '', sessionId = '', ...path] = line.split(' ')
   if (!isSupported(version)) {
-    throw new ProxyError('tmux_failed', `tmux ${version} is too old. Install ${MIN_TMUX_VERSION} or later, and restart its server.`)
+    throw new ProxyError(
+      'tmux_failed',
+      `tmux ${version} is too old. Install ${MIN_TMUX_VERSION} or later, and restart its server.`,
+    )
   }
   const options = { 'default-size': `${COLS}x${ROWS}`, 'destroy-unattached': 'off', 'detach-on-destroy': 'on' }
   await connection.run(Object.entries(options).map((option) => ['set-option', '-t', `${sessionId}:`, ...option]))

@@ -11,7 +11,20 @@ const MODES = {
   mouse_sgr_flag: '[?1006h',
 }
 
-const FIELDS = ['pane_width', 'pane_height', 'cursor_x', 'cursor_y', 'cursor_flag', 'wrap_flag', 'alternate_on', 'alternate_saved_x', 'alternate_saved_y', 'scroll_region_upper', 'scroll_region_lower', ...Object.keys(MODES)]
+const FIELDS = [
+  'pane_width',
+  'pane_height',
+  'cursor_x',
+  'cursor_y',
+  'cursor_flag',
+  'wrap_flag',
+  'alternate_on',
+  'alternate_saved_x',
+  'alternate_saved_y',
+  'scroll_region_upper',
+  'scroll_region_lower',
+  ...Object.keys(MODES),
+]
 
 /** To be run as one line: output before the replies is in the snapshot, and output after them is not. */
 export const snapshotCommands = (paneId: string): TmuxCommand[] => [
@@ -35,7 +48,8 @@ export function drawSnapshot(replies: string[][]): { cols: number; rows: number;
   const state = (field: string) => values[FIELDS.indexOf(field)] ?? 0
   const rows = state('pane_height')
   const parts = [
-    state('alternate_on') && paint(behind.slice(-rows)) + moveTo(state('alternate_saved_x'), state('alternate_saved_y')),
+    state('alternate_on') &&
+      paint(behind.slice(-rows)) + moveTo(state('alternate_saved_x'), state('alternate_saved_y')),
     state('alternate_on') && `${ESC}[?1049h`,
     paint(visible),
     `${ESC}[${state('scroll_region_upper') + 1};${state('scroll_region_lower') + 1}r`,

@@ -44,10 +44,14 @@ export class ClaudePane {
   /** The first screen that passes the test; the last one seen where none does in time. */
   async waitFor(test: (screen: Screen) => unknown, timeoutMs: number): Promise<Screen> {
     let screen: Screen = { lines: [], footer: [] }
-    await this.output.until(async () => {
-      screen = await this.read()
-      return Boolean(test(screen))
-    }, timeoutMs, 100)
+    await this.output.until(
+      async () => {
+        screen = await this.read()
+        return Boolean(test(screen))
+      },
+      timeoutMs,
+      100,
+    )
     return screen
   }
 

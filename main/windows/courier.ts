@@ -154,7 +154,8 @@ export class Courier {
   }
 
   private async deliver(item: Item, running: RunningClaude) {
-    const mayStart = () => !item.files && item.state === 'queued' && running.takesInput({ onlyIdle: item.kind === 'capture' })
+    const mayStart = () =>
+      !item.files && item.state === 'queued' && running.takesInput({ onlyIdle: item.kind === 'capture' })
     if (!item.stage && !mayStart()) return 'later'
     const { outbox, record } = this.needs
     const text = item.kind === 'message' ? asProse(item.text ?? '') : (item.text ?? '')
@@ -181,7 +182,10 @@ export class Courier {
         const output = await capture?.finish()
         if (!isConfirmed()) this.end(item, { state: 'accepted' }, output ?? '')
       } else if (!(await this.changed.until(() => isConfirmed() || this.state === 'paused', CONFIRM_TIMEOUT_MS))) {
-        this.fail(item, 'The text was entered, but Claude did not report it. Look at the terminal before you send it again.')
+        this.fail(
+          item,
+          'The text was entered, but Claude did not report it. Look at the terminal before you send it again.',
+        )
       }
       return outcome
     } finally {
@@ -196,8 +200,12 @@ export class Courier {
     const controller = new AbortController()
     this.downloads.set(item, controller)
     try {
-      const files = await Promise.all(item.files.map((file) => fetchAttachment(this.needs.host, file, controller.signal)))
-      const mentions = files.filter((file) => !file.isImage).map(({ path }) => (/\s/.test(path) ? `@"${path}"` : `@${path}`))
+      const files = await Promise.all(
+        item.files.map((file) => fetchAttachment(this.needs.host, file, controller.signal)),
+      )
+      const mentions = files
+        .filter((file) => !file.isImage)
+        .map(({ path }) => (/\s/.test(path) ? `@"${path}"` : `@${path}`))
       const text = [item.text, mentions.join(' ')].filter(Boolean).join('\n\n')
       const images = files.filter((file) => file.isImage).map((file) => file.path)
       this.needs.outbox.update(item, { text, images, files: undefined })

@@ -16,7 +16,8 @@ function dialogOn(screen: Screen, isWaiting: boolean): Dialog | undefined {
     return { title: 'A prompt is waiting behind a draft', text, options: [SET_DRAFT_ASIDE], signature: SET_DRAFT_ASIDE }
   }
   // A layout that we cannot read is still shown, and can be answered with keys.
-  const unknown = isWaiting && !screen.input ? { title: 'Claude needs you', text, options: [], signature: '' } : undefined
+  const unknown =
+    isWaiting && !screen.input ? { title: 'Claude needs you', text, options: [], signature: '' } : undefined
   return screen.dialog ?? unknown
 }
 

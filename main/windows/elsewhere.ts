@@ -58,10 +58,17 @@ export class Elsewhere {
     this.scan()
     const find = () => this.sessions.get(sessionId)?.live
     const first = find()
-    if (!first) throw new ProxyError('not_found', `The session ${sessionId} is not running in another terminal. Resume it instead.`)
+    if (!first)
+      throw new ProxyError(
+        'not_found',
+        `The session ${sessionId} is not running in another terminal. Resume it instead.`,
+      )
     const isIdle = () => !STATUSES[find()?.status ?? '']
     if (!(await this.changed.until(isIdle, IDLE_TIMEOUT_MS, LIVENESS_MS))) {
-      throw new ProxyError('session_busy', 'The session stayed busy for ten minutes, so it was left alone. Try again when it is idle.')
+      throw new ProxyError(
+        'session_busy',
+        'The session stayed busy for ten minutes, so it was left alone. Try again when it is idle.',
+      )
     }
     check(first.cwd)
     const live = find()
@@ -103,7 +110,9 @@ export class Elsewhere {
         this.publish(live.sessionId)
         this.scanIn(DRAW_MS)
       }
-      const permissions = this.sessions.get(live.sessionId)?.permissions ?? new PermissionQueue(prompts, { changed, refresh: () => this.scan() })
+      const permissions =
+        this.sessions.get(live.sessionId)?.permissions ??
+        new PermissionQueue(prompts, { changed, refresh: () => this.scan() })
       this.sessions.set(live.sessionId, { live, permissions })
       this.scanIn(permissions.observe(live.status === 'waiting') ? LIVENESS_MS : DRAW_MS)
       this.publish(live.sessionId)
@@ -117,6 +126,14 @@ export class Elsewhere {
     const { cwd, pid, name, status = '' } = session.live
     const prompt = session.permissions.current
     const title = name ?? basename(cwd)
-    this.needs.runs.put({ sessionId, origin: 'elsewhere', cwd, pid, title, prompt, status: prompt ? 'waiting' : (STATUSES[status] ?? 'idle') })
+    this.needs.runs.put({
+      sessionId,
+      origin: 'elsewhere',
+      cwd,
+      pid,
+      title,
+      prompt,
+      status: prompt ? 'waiting' : (STATUSES[status] ?? 'idle'),
+    })
   }
 }

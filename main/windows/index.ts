@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { Mutex } from 'async-mutex'
 import { type HookCall, windowDir } from '../claude/hooks'
-import { isRunning, listLiveSessions } from '../claude/live-sessions'
+import { isRunning, type LiveSession, listLiveSessions } from '../claude/live-sessions'
 import type { Programs } from '../claude/programs'
 import { plainLines } from '../claude/screen'
 import { type Event, type EventFields, messageOf, ProxyError, type WindowInfo } from '../protocol'
@@ -96,8 +96,10 @@ export class Windows {
     return this.list().find((window) => window.sessionId === sessionId && window.status !== 'stopped')
   }
 
-  ownsProcess(pid: number): boolean {
-    return [...this.byId.values()].some(({ running }) => running?.pid === pid)
+  owns({ pid, sessionId }: LiveSession): boolean {
+    return [...this.byId.values()].some(
+      (window) => window.running && (window.running.pid === pid || window.sessionId === sessionId),
+    )
   }
 
   /** Every window that has messages to replay, closed ones too. */
@@ -110,7 +112,9 @@ export class Windows {
     const record = this.store.records.get(windowId)
     const batch = record && readAfter(record, cursor)
     if (!batch) return undefined
-    const events = batch.entries.filter(hasMessage).map((entry) => messageEvent(windowId, entry, this.outbox.deliveryIdOf(entry.message.id)))
+    const events = batch.entries
+      .filter(hasMessage)
+      .map((entry) => messageEvent(windowId, entry, this.outbox.deliveryIdOf(entry.message.id)))
     return { events, cursor: batch.cursor }
   }
 
@@ -118,12 +122,13 @@ export class Windows {
     return this.topology.runExclusive(async () => {
       const resumed = resumedBy(request)
       const existing = [...this.byId.values()].find(
-        (window) => window.sessionId === resumed || (request.id !== undefined && window.record.createdBy === request.id),
+        (window) =>
+          window.sessionId === resumed || (request.id !== undefined && window.record.createdBy === request.id),
       )
       if (existing) {
         existing.record.chatId = request.chatId ?? existing.record.chatId
         this.store.save()
-        if (!existing.running) await this.start(existing, planRevival(existing.record))
+        if (!existing.running) await this.restart(existing)
         return existing.describe()
       }
       const { record, start } = await planWindow(request, this.needs.host)
@@ -145,7 +150,7 @@ export class Windows {
     return this.topology.runExclusive(async () => {
       const window = this.get(windowId)
       if (window.running) return
-      await this.start(window, planRevival(window.record)).catch((error) => {
+      await this.restart(window).catch((error) => {
         window.courier.failAll(`The window could not be revived. ${messageOf(error)}`)
         throw error
       })
@@ -194,6 +199,13 @@ export class Windows {
     this.byId.set(window.id, window)
     this.store.records.set(window.id, record)
     return window
+  }
+
+  private async restart(window: Window): Promise<void> {
+    // A tmux server that hung may have come back, with Claude still in it.
+    const found = (await this.tmux.list())?.find(({ stamp, exit }) => stamp === window.id && !exit)
+    if (found) window.reattach(found.pane)
+    else await this.start(window, planRevival(window.record))
   }
 
   private async start(window: Window, start: Start): Promise<void> {
@@ -263,9 +275,7 @@ export class Windows {
       if (found?.exit) await this.bury(window, found)
       else if (found && found.pane !== pane) {
         // Our connection was dropped (`tmux attach -d` does that), and the pane is still there.
-        window.detach()
-        window.catchUp()
-        window.attach(found.pane)
+        window.reattach(found.pane)
       } else if (!found && panes && pane?.connection.isOpen) {
         this.remove(window)
         host.emit({ type: 'window_closed', windowId: window.id, reason: 'killed' })
@@ -283,7 +293,10 @@ export class Windows {
     if (exit && isShutdown(exit)) return this.stop(window)
     const lines = plainLines(capture?.lines ?? []).filter((line) => !line.startsWith('Pane is dead'))
     this.remove(window)
-    const screen = lines.join('\n').replace(/\n{3,}/g, '\n\n').trim()
+    const screen = lines
+      .join('\n')
+      .replace(/\n{3,}/g, '\n\n')
+      .trim()
     this.needs.host.emit({ type: 'window_closed', windowId: window.id, reason: 'exited', exitCode: exit?.code, screen })
   }
 }

@@ -1,11 +1,35 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { fromFooter } from '../claude/status-line'
 import type { Screen } from '../claude/screen'
+import { fromFooter } from '../claude/status-line'
 import { type PermissionMode, ProxyError } from '../protocol'
 import { stalePrompt } from '../support/prompt-registry'
 import type { RunningClaude } from './running-claude'
 
-const NAMES = ['Enter', 'Escape', 'Tab', 'BTab', 'Space', 'BSpace', 'Up', 'Down', 'Left', 'Right', 'Home', 'End', 'PageUp', 'PageDown', 'PgUp', 'PgDn', 'PPage', 'NPage', 'Delete', 'DC', 'Insert', 'IC', ...Array.from({ length: 12 }, (_, n) => `F${n + 1}`)]
+const NAMES = [
+  'Enter',
+  'Escape',
+  'Tab',
+  'BTab',
+  'Space',
+  'BSpace',
+  'Up',
+  'Down',
+  'Left',
+  'Right',
+  'Home',
+  'End',
+  'PageUp',
+  'PageDown',
+  'PgUp',
+  'PgDn',
+  'PPage',
+  'NPage',
+  'Delete',
+  'DC',
+  'Insert',
+  'IC',
+  ...Array.from({ length: 12 }, (_, n) => `F${n + 1}`),
+]
 const ALIASES: Record<string, string> = { esc: 'Escape', return: 'Enter', backspace: 'BSpace', 's-tab': 'BTab' }
 /** A key right behind Escape would be read as Alt and that key. */
 const AFTER_ESCAPE_MS = 100
@@ -14,12 +38,18 @@ const MAX_MODE_STEPS = 7
 
 /** tmux would type an unknown name out letter by letter, so names are checked here. */
 function toKeyName(key: string): string {
-  const typed = key.trim().replace(/^(c)trl[+-]/i, '$1-').replace(/^(s)hift[+-]/i, '$1-')
+  const typed = key
+    .trim()
+    .replace(/^(c)trl[+-]/i, '$1-')
+    .replace(/^(s)hift[+-]/i, '$1-')
   const [, modifiers = '', rest = ''] = /^((?:[CMS]-)*)(.+)$/i.exec(ALIASES[typed.toLowerCase()] ?? typed) ?? []
   const name = NAMES.find((known) => known.toLowerCase() === rest.toLowerCase())
   if (name) return modifiers.toUpperCase() + name
   if (modifiers && /^[a-z_]$/i.test(rest)) return modifiers.toUpperCase() + rest.toLowerCase()
-  throw new ProxyError('bad_request', `"${key}" is not a key. Use one character, or a name such as Enter, Escape, BTab, Up or C-c.`)
+  throw new ProxyError(
+    'bad_request',
+    `"${key}" is not a key. Use one character, or a name such as Enter, Escape, BTab, Up or C-c.`,
+  )
 }
 
 export async function sendKey(running: RunningClaude, key: string, promptId?: string): Promise<void> {

@@ -21,7 +21,10 @@ export interface Start {
   env?: Environment
 }
 
-export function newRecord(window: Omit<WindowRecord, 'segments' | 'name' | 'args' | 'wasRunning'> & Partial<WindowRecord>, sessionId: string): WindowRecord {
+export function newRecord(
+  window: Omit<WindowRecord, 'segments' | 'name' | 'args' | 'wasRunning'> & Partial<WindowRecord>,
+  sessionId: string,
+): WindowRecord {
   const { configDir, cwd } = window
   const path = findTranscript(configDir, sessionId, cwd) ?? expectedTranscript(configDir, sessionId, cwd)
   const segment = { sessionId, path, start: sizeOf(path), end: sizeOf(path) }
@@ -43,7 +46,10 @@ export async function planWindow(request: WindowRequest, host: Host): Promise<{ 
   }
   const sessionId = resumed ?? randomUUID()
   const options = { resume: resumeSessionId && resumed, model, 'permission-mode': permissionMode, worktree }
-  const args = [...Object.entries(options).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : [])), ...(request.args ?? [])]
+  const args = [
+    ...Object.entries(options).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : [])),
+    ...(request.args ?? []),
+  ]
   const { picksSession, lasting } = readArguments(args)
   const windowId = randomBytes(6).toString('hex')
   return {
@@ -57,12 +63,21 @@ export function planRevival(record: WindowRecord): Start {
   const { sessionId, path } = currentSegment(record)
   const mode = record.statusLine?.permissionMode
   const args = mode
-    ? [...record.args.map((arg) => arg.replace(/^--(dangerously-skip-permissions)$/, '--allow-$1')).filter((arg) => !arg.startsWith('--permission-mode=')), `--permission-mode=${mode}`]
+    ? [
+        ...record.args
+          .map((arg) => arg.replace(/^--(dangerously-skip-permissions)$/, '--allow-$1'))
+          .filter((arg) => !arg.startsWith('--permission-mode=')),
+        `--permission-mode=${mode}`,
+      ]
     : record.args
   return { args: [`--${existsSync(path) ? 'resume' : 'session-id'}=${sessionId}`, ...args] }
 }
 
-export async function launch(record: WindowRecord, start: Start, needs: { host: Host; programs: Programs; tmux: TmuxSession }): Promise<Pane> {
+export async function launch(
+  record: WindowRecord,
+  start: Start,
+  needs: { host: Host; programs: Programs; tmux: TmuxSession },
+): Promise<Pane> {
   const { host, programs, tmux } = needs
   const { windowId, configDir, name } = record
   const cwd = await resolveFolder(record.cwd)

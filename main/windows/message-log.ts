@@ -13,7 +13,8 @@ export interface Entry {
 }
 
 /** `<segment>.<byte offset>.<start of the session's id>`; the last part keeps it good if the segments are lost. */
-const formatCursor = (index: number, offset: number, { sessionId }: Segment) => `${index}.${offset}.${sessionId.slice(0, 8)}`
+const formatCursor = (index: number, offset: number, { sessionId }: Segment) =>
+  `${index}.${offset}.${sessionId.slice(0, 8)}`
 
 /** A cursor that is not ours means the start: repeating messages is better than losing them. */
 function locate({ segments }: WindowRecord, cursor: string): { index: number; offset: number } {
@@ -49,12 +50,17 @@ export function readAfter(record: WindowRecord, cursor: string): { entries: Entr
     if (index < from.index) continue
     const start = Math.max(segment.start, index === from.index ? from.offset : 0)
     const batch = readBatch(segment.path, start, segment.end)
-    if (batch.end > start) return { entries: entriesOf(segment, index, batch), cursor: formatCursor(index, batch.end, segment) }
+    if (batch.end > start)
+      return { entries: entriesOf(segment, index, batch), cursor: formatCursor(index, batch.end, segment) }
   }
   return undefined
 }
 
-export function messageEvent(windowId: string, entry: Entry & { message: Message }, deliveryId?: string): Event<'message'> {
+export function messageEvent(
+  windowId: string,
+  entry: Entry & { message: Message },
+  deliveryId?: string,
+): Event<'message'> {
   const { sessionId, cursor, message } = entry
   return { type: 'message', windowId, sessionId, cursor, deliveryId, message: capMessage(message) }
 }

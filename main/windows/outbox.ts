@@ -48,12 +48,16 @@ export class Outbox {
   /** What is still to be typed, or was typed and is not in the transcript yet; oldest first. */
   unfinished(windowId: string): Item[] {
     const isUnread = ({ kind, state, messageId }: Item) => kind === 'message' && state === 'accepted' && !messageId
-    return this.journal.values().filter((item) => item.windowId === windowId && (item.state === 'queued' || isUnread(item)))
+    return this.journal
+      .values()
+      .filter((item) => item.windowId === windowId && (item.state === 'queued' || isUnread(item)))
   }
 
   deliveries(): Delivery[] {
     const messages = this.journal.values().filter((item) => item.kind === 'message')
-    return messages.filter((item, index) => item.state === 'queued' || index >= messages.length - RECENT).map(toDelivery)
+    return messages
+      .filter((item, index) => item.state === 'queued' || index >= messages.length - RECENT)
+      .map(toDelivery)
   }
 
   deliveryIdOf(messageId: string): string | undefined {

@@ -45,7 +45,12 @@ export class ReplyStream {
 
   private open(messageId: string, delta: string): Stream {
     const { text = '', at = 0 } = this.unstreamed ?? {}
-    const stream = { next: 0, early: new Map(), text: '', isOver: Date.now() - at < LATE_MS && text.includes(delta.trim()) }
+    const stream = {
+      next: 0,
+      early: new Map(),
+      text: '',
+      isOver: Date.now() - at < LATE_MS && text.includes(delta.trim()),
+    }
     this.streams.set(messageId, stream)
     for (const id of [...this.streams.keys()].slice(0, -MAX_REMEMBERED)) this.streams.delete(id)
     return stream

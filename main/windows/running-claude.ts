@@ -69,7 +69,9 @@ export class RunningClaude {
     this.claude = new ClaudePane(pane, () => this.refreshSoon())
     this.permissions = new PermissionQueue(prompts, { changed, refresh: () => this.refresh() })
     this.dialogs = new DialogWatch(this.claude, prompts, changed)
-    this.editorInbox = hasOurEditor(host.stateDir, record.windowId) ? editorInboxPath(host.stateDir, record.windowId) : undefined
+    this.editorInbox = hasOurEditor(host.stateDir, record.windowId)
+      ? editorInboxPath(host.stateDir, record.windowId)
+      : undefined
     if (this.editorInbox) rmSync(this.editorInbox, { force: true })
   }
 
@@ -119,7 +121,11 @@ export class RunningClaude {
   }
 
   startCapture(command: string): CommandCapture {
-    const needs = { claude: this.claude, isBusy: () => this.turn.busy, isAsking: () => this.permissions.current !== undefined }
+    const needs = {
+      claude: this.claude,
+      isBusy: () => this.turn.busy,
+      isAsking: () => this.permissions.current !== undefined,
+    }
     this.capture = new CommandCapture(command, needs, () => {
       this.capture = undefined
       this.refreshSoon()
@@ -142,7 +148,8 @@ export class RunningClaude {
   hearRecord(entry: Entry): void {
     this.turn.hearRecord(entry)
     if (entry.message) this.capture?.hearMessage(entry.message)
-    for (const block of entry.message?.blocks ?? []) if (block.type === 'tool_result') this.permissions.toolEnded(block.toolUseId)
+    for (const block of entry.message?.blocks ?? [])
+      if (block.type === 'tool_result') this.permissions.toolEnded(block.toolUseId)
     this.refreshSoon()
   }
 

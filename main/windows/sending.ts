@@ -35,7 +35,10 @@ export class Sending {
   }
 
   /** Resolves once it has been typed; for a capture, with its output. */
-  async command(kind: 'command' | 'capture', { windowId, command, id }: CommandFields<'send_command'> & { id?: string }): Promise<string> {
+  async command(
+    kind: 'command' | 'capture',
+    { windowId, command, id }: CommandFields<'send_command'> & { id?: string },
+  ): Promise<string> {
     let item = id === undefined ? undefined : this.windows.outbox.get(id)
     if (item?.state === 'accepted') return ''
     if (item?.state === 'failed') throw new ProxyError('window_stopped', item.reason ?? '')

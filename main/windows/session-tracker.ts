@@ -32,14 +32,16 @@ export class SessionTracker {
     const isSame = sessionId === currentSegment(this.record).sessionId
     if (!isSame && this.isResuming && source === 'startup') return
     const path = input.transcript_path ?? this.pathOf(sessionId)
-    const hasMoved = cwd && cwd !== this.record.cwd && event === 'SessionStart' && (source === 'startup' || source === 'resume')
+    const hasMoved =
+      cwd && cwd !== this.record.cwd && event === 'SessionStart' && (source === 'startup' || source === 'resume')
     if (hasMoved) this.record.cwd = cwd
     if (isSame) {
       if (!existsSync(currentSegment(this.record).path)) this.log.correctPath(path)
     } else {
       // A fork's copy of the old history may be written after this hook, so only time tells old from new.
       const isCopy = source === 'fork' || source === 'compact' || event !== 'SessionStart'
-      const since = missedAt ?? (isCopy ? Date.now() - (event === 'SessionStart' ? CLOCK_SLACK_MS : DISAGREE_MS) : undefined)
+      const since =
+        missedAt ?? (isCopy ? Date.now() - (event === 'SessionStart' ? CLOCK_SLACK_MS : DISAGREE_MS) : undefined)
       this.log.switchTo({ sessionId, path, since, isEmpty: source === 'clear' || source === 'startup' })
     }
     this.agreedAt = Date.now()

@@ -72,7 +72,9 @@ export class WindowStore {
     const records = [...this.records.values()]
     this.file.write(records)
     const open = records.filter((record) => !record.closedAt)
-    const map = JSON.stringify(Object.fromEntries(open.map((record) => [record.windowId, currentSegment(record).sessionId])))
+    const map = JSON.stringify(
+      Object.fromEntries(open.map((record) => [record.windowId, currentSegment(record).sessionId])),
+    )
     if (map !== this.sessionMap) writeFileAtomic.sync(sessionMapPath(this.host.stateDir), map, { fsync: false })
     this.sessionMap = map
   }

@@ -156,10 +156,14 @@ const boxText = ({ input }: Screen) => input && input.text + input.cursor
 
 /** What the box shows before and after our text, which it may have wrapped or scrolled. */
 export function aroundText(shown: string, ours: string): string {
-  const letters = (text: string) => [...text.replace(/\s/g, '')].map((letter) => letter.replace(/[\\^$.*+?()[\]{}|/]/, '\\$&'))
+  const letters = (text: string) =>
+    [...text.replace(/\s/g, '')].map((letter) => letter.replace(/[\\^$.*+?()[\]{}|/]/, '\\$&'))
   const find = (part: string[]) => new RegExp(`${part.join('\\s*')} ?`, 'u').exec(shown)
   const whole = ours.length <= 2000 ? find(letters(ours)) : null
   const end = whole ?? find(letters(ours.slice(-200)).slice(-40))
   if (!end) return ''
-  return (shown.slice(0, whole?.index ?? 0) + shown.slice(end.index + end[0].length)).replace(/\s*\[Image #\d+\]\s*/g, '')
+  return (shown.slice(0, whole?.index ?? 0) + shown.slice(end.index + end[0].length)).replace(
+    /\s*\[Image #\d+\]\s*/g,
+    '',
+  )
 }

@@ -46,7 +46,8 @@ export class Window {
     private readonly needs: WindowDependencies,
   ) {
     const { host, outbox, store } = needs
-    const onError = (error: unknown) => host.log.error({ err: error, windowId: this.id }, 'the transcript cannot be read')
+    const onError = (error: unknown) =>
+      host.log.error({ err: error, windowId: this.id }, 'the transcript cannot be read')
     this.log = new MessageLog(record, (entries) => this.hearEntries(entries), onError)
     this.courier = new Courier({ host, outbox, record, running: () => this.running })
     this.sessions = new SessionTracker(record, this.log, () => {
@@ -66,13 +67,26 @@ export class Window {
   describe(): WindowInfo {
     const { windowId, chatId, cwd, name, statusLine } = this.record
     const { sessionId, running } = this
-    return { windowId, chatId, sessionId, cwd, name, ...this.status(), statusLine, prompt: running?.prompt, cursor: headCursor(this.record) }
+    return {
+      windowId,
+      chatId,
+      sessionId,
+      cwd,
+      name,
+      ...this.status(),
+      statusLine,
+      prompt: running?.prompt,
+      cursor: headCursor(this.record),
+    }
   }
 
   /** Throws where the window is stopped. */
   requireRunning(): RunningClaude {
     if (this.running) return this.running
-    throw new ProxyError('window_stopped', `The window ${this.record.name} is stopped: its tmux pane is gone. Revive it, or send it a message.`)
+    throw new ProxyError(
+      'window_stopped',
+      `The window ${this.record.name} is stopped: its tmux pane is gone. Revive it, or send it a message.`,
+    )
   }
 
   /** Reads what happened while the app was down. */
@@ -100,6 +114,14 @@ export class Window {
     })
     this.running.refreshSoon()
     return this.running
+  }
+
+  /** The same process, on a new connection to tmux. */
+  reattach(pane: Pane): void {
+    this.detach()
+    this.record.wasRunning = true
+    this.catchUp()
+    this.attach(pane)
   }
 
   /** Claude's process is gone, or the app is quitting. */
@@ -170,7 +192,8 @@ export class Window {
     this.idleTimer ??= setTimeout(() => {
       this.log.drain()
       const hasTranscript = existsSync(currentSegment(this.record).path)
-      if (!hasTranscript) this.warn('transcript', 'Claude answered but wrote no transcript, so its messages cannot be shown')
+      if (!hasTranscript)
+        this.warn('transcript', 'Claude answered but wrote no transcript, so its messages cannot be shown')
       if (this.idleTimer) this.courier.forgetUnread({ wasRead: !hasTranscript })
       this.publish()
     }, UNREAD_TIMEOUT_MS)
