@@ -66,6 +66,31 @@ describe('with a token', () => {
     }
   })
 
+  test('an allowed host and origin work as soon as they are saved', async () => {
+    const peer = await owner.peer()
+    const headers = { host: 'laptop.example:8003', origin: 'http://localhost:5173' }
+    await peer.call('update_settings', { allowedHosts: ['Laptop.example', headers.origin] })
+    expect((await owner.get('/api/browsers', headers)).headers['access-control-allow-origin']).toBe(headers.origin)
+    expect((await stranger.get('/api/browsers', headers)).status).toBe(401)
+    const preflight = { ...headers, 'access-control-request-method': 'DELETE' }
+    expect((await stranger.send('OPTIONS', '/api/session/x', undefined, preflight)).status).toBe(204)
+    await peer.call('update_settings', { allowedHosts: [] })
+    expect((await owner.get('/api/browsers', headers)).status).toBe(403)
+  })
+
+  test('a frame past the limit gets an error, and the socket stays up', async () => {
+    const peer = await owner.peer()
+    peer.socket.send('x'.repeat(33 * 2 ** 20))
+    await peer.waitFor({ type: 'error', code: 'too_large' })
+    expect((await peer.call('sync_state')).type).toBe('sync_state')
+  })
+
+  test('`token --link` prints a link that signs in', async () => {
+    const [page, code] = (await rig.cli(['token', '--link'])).stdout.trim().split('#/sign-in/')
+    expect(page).toBe(`${app.url}/`)
+    expect((await stranger.post('/api/sign-in', { code })).status).toBe(200)
+  })
+
   test('every failure is JSON', async () => {
     expect(await owner.get('/api/nothing')).toMatchObject({ status: 404, body: { error: expect.any(String) } })
     expect(await owner.get('/api/%zz')).toMatchObject({ status: 400, body: { error: expect.any(String) } })
@@ -124,12 +149,19 @@ describe('with a token', () => {
   })
 })
 
+test('`token` prints the token that the running app was given', async () => {
+  const other = await rig.start({ env: { CLAUDE_PROXY_API_TOKEN: 'only-the-app-has-this' } })
+  expect((await rig.cli(['token'])).stdout).toBe('only-the-app-has-this\n')
+  await other.stop()
+})
+
 test('the token is generated once, private, and read back as an editor saves it', async () => {
   const env = { CLAUDE_PROXY_API_TOKEN: '', CLAUDE_PROXY_HOME: join(rig.home, 'fresh') }
   const path = join(env.CLAUDE_PROXY_HOME, 'token')
   const token = (await rig.cli(['token'], { env })).stdout.trim()
   expect(token).toMatch(/^[0-9a-f]{64}$/)
   expect(statSync(path).mode & 0o777).toBe(0o600)
+  expect((await rig.cli(['token', '--link'], { env })).stderr).toContain('is not running')
   writeFileSync(path, `\uFEFF${token}\r\n`)
   const app = await rig.start({ env })
   expect((await apiClient(app.url, token).get('/api/browsers')).status).toBe(200)

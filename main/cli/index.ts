@@ -74,7 +74,8 @@ hook
 program
   .command('token')
   .description("print the local API's token")
-  .action(async () => (await import('./token')).token())
+  .option('--link', 'print a one-time link that signs a browser in')
+  .action(async (options) => (await import('./token')).token(options))
 
 program
   .command('hub')

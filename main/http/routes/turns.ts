@@ -10,13 +10,14 @@ import {
   turnResult,
 } from '../../agent/turn'
 import type { Core } from '../../core'
-import { MAX_FRAME_BYTES, ProxyError, promptAnswer } from '../../protocol'
+import { MAX_FRAME_BYTES, ProxyError, promptAnswer, type WindowInfo } from '../../protocol'
 import { filePath } from '../../protocol/define'
 import { resolveFolder } from '../../support/user-path'
 import { failures, HttpError, OK, ok } from '../errors'
 import { type EventStream, openEventStream } from '../event-stream'
 import type { App } from '../server'
-import { describeSession, NO_SESSION, sessionParams as params } from './session-state'
+import { type WindowRequest, WindowTurn } from '../window-turn'
+import { describeSession, isAtWork, NO_SESSION, sessionParams as params } from './session-state'
 
 const tags = ['Sessions']
 
@@ -61,6 +62,18 @@ async function answerWhenDone(turn: Turn, reply: FastifyReply): Promise<void> {
 export function addTurnRoutes(app: App, core: Core): void {
   const { agent, history, windows, runs } = core
 
+  const windowTurns = new Map<string, WindowTurn>()
+
+  function runInWindow(window: WindowInfo, request: WindowRequest, emit: TurnListener): Promise<TurnResult> {
+    const { sessionId, status, name } = window
+    if (windowTurns.has(sessionId) || isAtWork(status)) {
+      throw new ProxyError('session_busy', `The window ${name} is at work in this session. Wait for it, or abort it.`)
+    }
+    const turn = new WindowTurn(core, window, request, emit)
+    windowTurns.set(sessionId, turn)
+    return turn.finished.finally(() => windowTurns.delete(sessionId))
+  }
+
   async function runTurn(id: string, body: MessageBody, canAsk: boolean, emit: TurnListener): Promise<TurnResult> {
     const request = {
       content: contentOf(body),
@@ -72,14 +85,13 @@ export function addTurnRoutes(app: App, core: Core): void {
       if (!body.cwd) throw new ProxyError('bad_request', 'A new session needs `cwd`, the folder to work in.')
       return agent.start({ ...request, cwd: await resolveFolder(body.cwd) }, emit)
     }
-    if (!windows.withSession(id)) {
-      agent.checkIdle(id)
-      const session = await history.getSession(id)
-      const cwd = await resolveFolder(session.cwd)
-      // A window may have taken the session meanwhile.
-      if (!windows.withSession(id)) return agent.resume(session, { ...request, cwd }, emit)
-    }
-    throw new ProxyError('session_busy', 'This session is live in a window. Send the message there.')
+    const window = windows.withSession(id)
+    if (window) return runInWindow(window, request, emit)
+    agent.checkIdle(id)
+    const session = await history.getSession(id)
+    const cwd = await resolveFolder(session.cwd)
+    // A window may have taken the session meanwhile.
+    return windows.withSession(id) ? runTurn(id, body, canAsk, emit) : agent.resume(session, { ...request, cwd }, emit)
   }
 
   app.post(
@@ -145,7 +157,10 @@ export function addTurnRoutes(app: App, core: Core): void {
       },
     },
     async ({ params: { id } }) => {
+      const [window, turn] = [windows.withSession(id), windowTurns.get(id)]
       if (agent.isRunning(id)) await agent.release(id, { abort: true })
+      else if (turn) await turn.abort()
+      else if (window && isAtWork(window.status)) await core.call('interrupt', { windowId: window.windowId })
       else {
         await describeSession(core, id)
         throw new HttpError(409, 'No run or window of ours is at work in this session.')
