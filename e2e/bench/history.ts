@@ -75,13 +75,13 @@ export default async function history({ scale }) {
   try {
     const made = await run(process.execPath, [join(ROOT, 'e2e/rig/corpus.mjs'), rig.home, String(scale)])
     await run('sync')
-    return await measure(rig, JSON.parse(made.stdout))
+    return await measure(rig, JSON.parse(made.stdout), scale)
   } finally {
     await rig.close()
   }
 }
 
-async function measure(rig, corpus) {
+async function measure(rig, corpus, scale) {
   const lastPage = (api) => getList(api, `/api/session/${corpus.big.sessionId}/message?offset=-${PAGE}`, PAGE)
   const projects = (api) => getList(api, '/api/project', corpus.projects.length)
   const grep = (word) => run('grep', ['-rlF', word, join(rig.home, '.claude/projects')], { maxBuffer: 2 ** 26 })

@@ -113,7 +113,7 @@ test('a session in another terminal can be followed, and deleted only once it ha
   await peer.call('delete_session', about)
   expect(existsSync(terminal.path)).toBe(false)
   for (const type of ['get_messages', 'get_session', 'follow_session', 'delete_session']) {
-    expect(await peer.send(type, about)).toMatchObject({ code: 'not_found' })
+    await expect.poll(() => peer.send(type, about)).toMatchObject({ code: 'not_found' })
   }
 })
 

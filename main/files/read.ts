@@ -30,8 +30,8 @@ async function readBytes(realPath: string, shownAs: string, limit: number): Prom
 
 function mediaTypeOf(path: string, data: Buffer): string {
   const type = mime.getType(path)
-  if (type && /^(image|audio|text)\/|[/+](json|xml|pdf)$/.test(type)) return type
-  // By extension alone, TypeScript is video and Rust is unknown.
+  if (type && /^(image|audio|text)\/|\/(json|pdf)$/.test(type)) return type
+  // By extension alone, TypeScript is video and Rust is XML.
   return isUtf8(data) && !data.includes(0) ? 'text/plain' : (type ?? 'application/octet-stream')
 }
 
