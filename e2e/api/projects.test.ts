@@ -92,7 +92,7 @@ describe('sessions', () => {
     appendFileSync(findTranscript(join(rig.home, '.claude'), sessionId), '{"type":"user","mess\n')
     expect(await texts('')).toEqual(['find the ошибка', 'echo: find the ошибка', 'second', 'echo: second'])
     expect(await texts('?offset=1&limit=1')).toEqual(['echo: find the ошибка'])
-    expect(await texts('?offset=-2')).toEqual(['second', 'echo: second'])
+    expect(await texts('?offset=-2&limit=')).toEqual(['second', 'echo: second'])
     expect(await texts('?offset=9')).toEqual([])
   })
 

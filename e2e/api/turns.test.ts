@@ -37,10 +37,10 @@ describe('blocking', () => {
 
   test('content wins over prompt, and an image reaches the model', async () => {
     const content = [
-      { type: 'image', media_type: 'image/png', data: PNG },
+      { type: 'image', media_type: 'image/png', data: PNG.replace(/.{76}/, '$&\n') },
       { type: 'text', text: 'what is this' },
     ]
-    expect(replyOf(await say('new', { prompt: 'unused', content }))).toContain('what is this')
+    expect(replyOf(await say('new', { prompt: 'unused', content, options: { model: null } }))).toContain('what is this')
     expect(received().messages.flatMap((message) => message.content)).toContainEqual(
       expect.objectContaining({ source: { type: 'base64', media_type: 'image/png', data: PNG } }),
     )
@@ -88,6 +88,7 @@ describe('blocking', () => {
     ['new', { prompt: 'hi', options: { effort: 'huge' } }, 400, '`options.effort`'],
     ['new', { prompt: 'hi', options: { env: { A: '\0' } } }, 400, 'NUL'],
     ['new', { content: [{ type: 'image', media_type: 'text/html', data: PNG }] }, 400, 'media_type'],
+    ['new', { content: [{ type: 'image', media_type: 'image/png', data: 'data:,' }] }, 400, 'base64'],
     [NO_SUCH_ID, { prompt: 'hi' }, 404, 'no session'],
     ['..%2F..%2Fsettings', { prompt: 'hi' }, 404, 'no session'],
   ])('%s %j is refused with %i, streaming or not', async (id, body, status, cause) => {

@@ -35,8 +35,6 @@ export class ClaudeProcess {
   attendant?: Attendant
   /** The CLI reports the session's cost so far. This is what it last said. */
   totalCost = 0
-  /** More than one where `claude` is a script that starts the real one. */
-  readonly pids = new Set<number>()
   /** Resolves once the process is gone and all its messages are delivered, with words for a turn that it cut short. */
   readonly ended: Promise<string>
   private end!: (why: string | Promise<string>) => void
@@ -150,10 +148,7 @@ export class ClaudeProcess {
       this.stderr = (this.stderr + text).slice(-STDERR_KEPT_CHARACTERS)
     })
     this.child = child
-    if (child.pid) {
-      this.pids.add(child.pid)
-      this.exited = new Promise((resolve) => child.once('exit', resolve))
-    }
+    if (child.pid) this.exited = new Promise((resolve) => child.once('exit', resolve))
     return child
   }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Options } from '@anthropic-ai/claude-agent-sdk'
-import { listLiveSessions, readLiveSession } from '../claude/live-sessions'
+import { readLiveSession } from '../claude/live-sessions'
 import { findTranscript } from '../claude/paths'
 import { ClaudeProcess, isTurnStart } from './claude-process'
 import { type Launch, stampOf } from './launch'
@@ -32,7 +32,12 @@ export class ProcessPool {
   constructor(private readonly configDir: string) {}
 
   owns(pid: number): boolean {
-    return [...this.all].some(({ pids }) => pids.has(pid))
+    const all = [...this.all]
+    if (all.some((own) => own.pid === pid)) return true
+    // Where `claude` is a script that starts the real one, the process that we know has no session file.
+    const live = readLiveSession(this.configDir, pid)
+    if (!live?.entrypoint?.startsWith('sdk')) return false
+    return all.some((own) => own.sessionId === live.sessionId && own.pid && !readLiveSession(this.configDir, own.pid))
   }
 
   /** The id is the spare's where it fits. Call `start` at once, or not at all. */
@@ -75,7 +80,6 @@ export class ProcessPool {
     // A turn that no request asked for, such as a scheduled one, would run unseen.
     process.attendant = { onMessage: (message) => isTurnStart(message) && retire() }
     for (const oldest of [...this.keptOpen.keys()].slice(0, -MAX_KEPT_OPEN)) this.retire(oldest)
-    if (process.pid && !readLiveSession(this.configDir, process.pid)) this.adoptWrapped(process)
   }
 
   /** Has a spare ready for the next new session, guessing that it will have these options too. */
@@ -115,12 +119,6 @@ export class ProcessPool {
       throw error
     })
     return process
-  }
-
-  private adoptWrapped(process: ClaudeProcess): void {
-    for (const { sessionId, pid, entrypoint } of listLiveSessions(this.configDir)) {
-      if (sessionId === process.sessionId && entrypoint?.startsWith('sdk')) process.pids.add(pid)
-    }
   }
 
   private forget(sessionId: string): void {

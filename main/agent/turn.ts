@@ -27,7 +27,12 @@ export const contentBlock = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('image'),
     media_type: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
-    data: z.string().min(1).describe('base64'),
+    // `base64` wraps its lines.
+    data: z
+      .string()
+      .overwrite((data) => data.replace(/\s/g, ''))
+      .refine((data) => data && !/[^A-Za-z0-9+/=]/.test(data), 'must be base64, with no `data:` before it')
+      .describe('base64'),
   }),
 ])
 export type ContentBlock = z.infer<typeof contentBlock>

@@ -22,6 +22,11 @@ function parsePort(text = '8003'): number {
   throw new ProxyError('bad_request', `CLAUDE_PROXY_PORT is "${text}". A port is a number from 0 to 65535.`)
 }
 
+function dropFields(fields: unknown, blank: '' | null): void {
+  if (typeof fields !== 'object' || fields === null) return
+  for (const [name, value] of Object.entries(fields)) if (value === blank) Reflect.deleteProperty(fields, name)
+}
+
 /** Sets `core.doors.api`. Rejects with a ProxyError where it cannot listen. */
 export async function startApi(core: Core, options: ApiOptions): Promise<{ close(): Promise<void> }> {
   const { stateDir, log, notices } = core.host
@@ -46,6 +51,12 @@ export async function startApi(core: Core, options: ApiOptions): Promise<{ close
       notices,
       pageUrl: (origin) => `${origin}/`,
     },
+  })
+  // Clients write `limit=` and `"model": null` for what they leave out.
+  app.addHook('preValidation', async ({ query, body }) => {
+    dropFields(query, '')
+    dropFields(body, null)
+    dropFields((body as { options?: unknown } | undefined)?.options, null)
   })
   for (const addRoutes of [addProjectRoutes, addSessionRoutes, addTurnRoutes, addSocketRoutes]) addRoutes(app, core)
 

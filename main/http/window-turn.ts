@@ -34,6 +34,7 @@ export class WindowTurn {
   private deliveryId?: string
   private isAccepted = false
   private isAborted = false
+  private isInterrupted = false
   private transcript?: TranscriptTurn
   private readonly startOffset: number
   private costBefore = 0
@@ -145,7 +146,10 @@ export class WindowTurn {
     if (deliveryId && !this.isAccepted) await this.core.call('cancel_message', { deliveryId }).catch(() => {})
   }
 
+  /** Once: a second Esc would open Claude Code's rewind menu. */
   private async interrupt(): Promise<void> {
+    if (this.isInterrupted) return
+    this.isInterrupted = true
     await this.core.call('interrupt', { windowId: this.window.windowId }).catch(() => this.end())
   }
 

@@ -86,7 +86,7 @@ export function addProjectRoutes(app: App, core: Core): void {
         },
       },
     },
-    async ({ params, query }) => readTree(await rootOf(params.id), query.path || '/', query.depth),
+    async ({ params, query }) => readTree(await rootOf(params.id), query.path, query.depth),
   )
 
   const textFile = z.object({ path: z.string(), content: z.string(), size: z.number() })

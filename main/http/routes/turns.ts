@@ -22,11 +22,11 @@ import { describeSession, isAtWork, NO_SESSION, sessionParams as params } from '
 const tags = ['Sessions']
 
 const messageBody = z.object({
-  prompt: z.string().nullish(),
-  content: z.array(contentBlock).nullish().describe('Wins over `prompt`'),
-  cwd: filePath.nullish().describe('The folder of a new session'),
-  bypassPermissions: z.boolean().nullish(),
-  options: runOptions.nullish(),
+  prompt: z.string().optional(),
+  content: z.array(contentBlock).optional().describe('Wins over `prompt`'),
+  cwd: filePath.optional().describe('The folder of a new session'),
+  bypassPermissions: z.boolean().optional(),
+  options: runOptions.optional(),
 })
 type MessageBody = z.infer<typeof messageBody>
 
