@@ -79,6 +79,21 @@ test('a command that changes something keeps its id, and is told when the link e
   })
 })
 
+test('an answer that opens or closes a window reaches every viewer, unless it is an old one', async () => {
+  const { device, link } = await pair()
+  const viewer = await hub.view(device)
+  const answers = {
+    create_window: { type: 'window_ready', ...windowOf('w2') },
+    kill_window: { type: 'window_closed', windowId: 'w2', reason: 'killed' },
+  }
+  link.on('event', ({ type, id }) => link.post({ ...answers[type], replyTo: id }))
+  const create = { type: 'create_window', id: 'create', cwd: '/code/app' }
+  for (const command of [create, { type: 'kill_window', windowId: 'w2' }, create]) await hub.command(device, command)
+  await viewer.settled()
+  expect(viewer.all({ windowId: 'w2' })).toEqual(Object.values(answers))
+  expect((await hub.view(device)).state.windows).toEqual([windowOf('w1')])
+})
+
 test('bad commands are refused by the hub', async () => {
   const { device } = await pair()
   expect(await hub.command(device, { type: 'dance' })).toMatchObject({ status: 400, body: { code: 'unknown_command' } })

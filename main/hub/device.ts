@@ -160,6 +160,7 @@ export class Device {
     // The device knows a repeat by its id. Other ids are the caller's alone, and two callers may share one.
     const { changes } = commands[type]
     const answer = await this.reach().request({ ...fields, type }, changes ? id : undefined)
+    if (answer && changes && this.isNews(answer)) this.publish(answer)
     if (answer) return answer
     if (type === 'cancel_message' && this.outbox.cancel(fields.deliveryId)) return { type: 'ok' }
     const doubt = changes ? ' It may have carried the command out.' : ''
@@ -170,6 +171,13 @@ export class Device {
   sweep(): void {
     this.outbox.expire()
     if (this.link) this.save()
+  }
+
+  /** The device tells its one client these only as answers. The answer to a repeated id may be long out of date. */
+  private isNews(answer: Event): boolean {
+    if (answer.type === 'window_ready') return !this.chats.idOf(answer.windowId)
+    if (answer.type === 'window_closed') return this.state.windows.some(({ windowId }) => windowId === answer.windowId)
+    return answer.type === 'settings'
   }
 
   private sendMessage(id: string, fields: CommandFields<'send_message'>): Promise<Event> | Event {
@@ -215,7 +223,7 @@ export class Device {
       if (window) this.chats.describe(window)
       this.save()
     }
-    // The device reports a delivery both as an answer and as an event.
+    // A repeated `queued`, or one that its outcome has overtaken, is no news.
     if (changed || event.type !== 'delivery') this.broadcasts.emit({ event })
   }
 

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto'
+import type { Updateable } from 'kysely'
 import type { Event, WindowInfo } from '../../protocol'
 import type { Database } from './database'
+import type { Tables } from './schema'
 
 /** How long a device honours the cursor of a closed window. */
 const CURSOR_LIFE_MS = 7 * 24 * 3600_000
@@ -16,18 +18,13 @@ export class Chats {
   ) {}
 
   /** Records an open window. */
-  describe({ windowId, sessionId, name, cwd }: Description): string {
-    const chat = { title: name, agentWorkDir: cwd, agentSessionId: sessionId, closedAt: null }
-    const known = this.db.first(this.update(windowId).set(chat).returning('id'))
-    if (known) return known.id
-    const id = randomUUID()
-    const fresh = { id, deviceId: this.deviceId, agentWindowId: windowId, cursor: '', updatedAt: Date.now() }
-    this.db.run(this.db.query.insertInto('chats').values({ ...chat, ...fresh, forgotten: 0 }))
-    return id
+  describe({ windowId, sessionId, name, cwd }: Description): void {
+    this.upsert(windowId, { title: name, agentWorkDir: cwd, agentSessionId: sessionId, closedAt: null })
   }
 
-  close(windowId: string): void {
-    this.db.run(this.update(windowId).set({ closedAt: Date.now() }))
+  /** A window that the hub never saw open is recorded too, out of sight until it has a message. */
+  close(windowId: string, agentSessionId = ''): void {
+    this.upsert(windowId, { closedAt: Date.now() }, { agentSessionId, forgotten: 1 })
   }
 
   /** Hides a chat until its next message. */
@@ -45,14 +42,15 @@ export class Chats {
   }
 
   /** Moves a chat's cursor past a message, and gives the chat's id. */
-  advance({ windowId, sessionId, cursor }: Event<'message'>): string {
-    const move = this.update(windowId).set({ cursor, updatedAt: Date.now(), forgotten: 0 }).returning('id')
-    const known = this.db.first(move)
+  advance(event: Event<'message'>): string {
+    const { windowId, sessionId, cursor } = event
+    const known = this.db.first(
+      this.update(windowId).set({ cursor, updatedAt: Date.now(), forgotten: 0 }).returning('id'),
+    )
     if (known) return known.id
     // The window opened and closed while the link was down.
-    const id = this.describe({ windowId, sessionId, name: 'Closed window', cwd: '' })
-    this.db.first(move.set({ closedAt: Date.now() }))
-    return id
+    this.close(windowId, sessionId)
+    return this.advance(event)
   }
 
   /** Closed windows too: the hub cannot tell whether it has their last messages. */
@@ -78,6 +76,13 @@ export class Chats {
   trim(maxChats = MAX_CHATS_PER_DEVICE): void {
     const surplus = this.select().select('id').orderBy('updatedAt', 'desc').limit(-1).offset(maxChats)
     this.db.run(this.db.query.deleteFrom('chats').where('id', 'in', surplus).where('closedAt', 'is not', null))
+  }
+
+  private upsert(agentWindowId: string, changes: Updateable<Tables['chats']>, ifNew: typeof changes = {}): void {
+    const unknown = { title: 'Closed window', agentWorkDir: '', agentSessionId: '', cursor: '', forgotten: 0 } as const
+    const identity = { id: randomUUID(), deviceId: this.deviceId, agentWindowId, updatedAt: Date.now() }
+    const insert = this.db.query.insertInto('chats').values({ ...unknown, ...identity, ...ifNew, ...changes })
+    this.db.run(insert.onConflict((conflict) => conflict.columns(['deviceId', 'agentWindowId']).doUpdateSet(changes)))
   }
 
   private select() {
