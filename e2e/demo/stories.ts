@@ -1,6 +1,9 @@
 import { join } from 'node:path'
 import { textOf } from '../rig/model'
 
+/** In plan mode, the CLI tells the model where to write its plan. */
+export const PLAN_FILE = /\/[\w/.-]+\/plans\/[\w-]+\.md/
+
 const say = (text) => ({ text: text.split(/(?<=\n)/), gapMs: 60 })
 const use = (tool, input) => ({ tool, input })
 
@@ -86,7 +89,7 @@ Invoices that were already issued keep their old totals.`),
     permissionMode: 'plan',
     until: 'waiting',
     prompt: 'Plan a dark theme for the handbook.',
-    replies: (file) => [
+    replies: (file, planFile) => [
       [use('Read', { file_path: file('theme/site.css') })],
       [
         say('The colours are all in one file, so this is a small change. One thing to settle first.'),
@@ -105,10 +108,13 @@ Invoices that were already issued keep their old totals.`),
         }),
       ],
       [
-        use('ExitPlanMode', {
-          plan: '## Dark theme\n\n1. Move the colours in `theme/site.css` into variables.\n2. Add a dark set.\n3. Check the contrast of links and code.',
+        use('Write', {
+          file_path: planFile,
+          content:
+            '## Dark theme\n\n1. Move the colours in `theme/site.css` into variables.\n2. Add a dark set.\n3. Check the contrast of links and code.',
         }),
       ],
+      [use('ExitPlanMode', {})],
       [say('That is as far as this script goes.')],
     ],
   },
@@ -147,5 +153,6 @@ export function tellStories({ messages, tools }, folderOf) {
   if (!tools?.length) return story && { blocks: [{ text: [JSON.stringify({ title: story.name })] }] }
   if (/^do:/m.test(prompt)) return undefined
   const step = messages.slice(asked).filter(({ role }) => role === 'assistant').length
-  return { blocks: story?.replies((path) => join(folderOf(story.project), path))[step] ?? [say(FALLBACK)] }
+  const planFile = PLAN_FILE.exec(JSON.stringify(messages))?.[0]
+  return { blocks: story?.replies((path) => join(folderOf(story.project), path), planFile)[step] ?? [say(FALLBACK)] }
 }

@@ -11,6 +11,8 @@ import type { Transcript } from './transcript'
 const FIRST_INDEX = 100_000_000
 /** This near the end, the list follows what is added. */
 const FOLLOW_PX = 32
+/** A scroll this soon after a wheel, a touch or a key is the reader's. Others come of rows changing size. */
+const INPUT_MS = 700
 
 const components: Components<Row, { footer: ReactNode }> = {
   Header: () => <div className="chat-start" />,
@@ -30,7 +32,7 @@ export function MessageList({ transcript, rows, rowsAbove, hasLater, hitId, foot
   const { outbox } = useConnection()
   const [hitIndex] = useState(() => rows.findIndex((row) => row.message.id === hitId))
   const scroller = useRef<HTMLElement | null>(null)
-  const position = useRef({ isFollowing: hitIndex < 0, top: 0 })
+  const position = useRef({ isFollowing: hitIndex < 0, top: 0, inputAt: 0 })
   const [isAway, setAway] = useState(false)
 
   function follow() {
@@ -40,10 +42,15 @@ export function MessageList({ transcript, rows, rowsAbove, hasLater, hitId, foot
   function onScroll({ currentTarget }: UIEvent<HTMLElement>) {
     const { scrollTop, scrollHeight, clientHeight } = currentTarget
     const below = scrollHeight - scrollTop - clientHeight
-    if (below < FOLLOW_PX) position.current.isFollowing = !hasLater
-    else if (scrollTop < position.current.top) position.current.isFollowing = false
+    const isByReader = Date.now() - position.current.inputAt < INPUT_MS || currentTarget.matches(':active')
+    if (isByReader && scrollTop < position.current.top && below > 1) position.current.isFollowing = false
+    else if (below < FOLLOW_PX) position.current.isFollowing = !hasLater
     position.current.top = scrollTop
     setAway(!position.current.isFollowing && below > clientHeight / 2)
+  }
+
+  function noteInput() {
+    position.current.inputAt = Date.now()
   }
 
   function onResize() {
@@ -93,6 +100,10 @@ export function MessageList({ transcript, rows, rowsAbove, hasLater, hitId, foot
         startReached={() => transcript.loadEarlier()}
         endReached={() => transcript.loadLater()}
         onScroll={onScroll}
+        onWheel={noteInput}
+        onTouchMove={noteInput}
+        onPointerDown={noteInput}
+        onKeyDown={noteInput}
         onClickCapture={stopForFold}
       />
       {(isAway || hasLater) && (

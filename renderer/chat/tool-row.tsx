@@ -47,7 +47,7 @@ const MAX_SUBJECT_LENGTH = 200
 function subjectOf({ input }: Tool, cwd: string): string {
   const question = Array.isArray(input.questions) ? String(input.questions[0]?.question ?? '') : ''
   const subject = SUBJECTS.map((field) => textField(input, field)).find(Boolean) ?? question
-  return relativeTo(subject.slice(0, MAX_SUBJECT_LENGTH), cwd)
+  return relativeTo(subject.slice(0, MAX_SUBJECT_LENGTH).replace(/^#+ (.*)[\s\S]*/, '$1'), cwd)
 }
 
 function DiffSize({ tool }: { tool: Tool & { truncated?: boolean } }) {

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import { useMachine } from '../connection/context'
 import { Markdown } from '../content/markdown'
 import { ToolInput, textField } from '../content/tool-input'
 import { Button } from '../ui/button'
@@ -14,6 +15,7 @@ const WORDS = {
 /** A permission or a plan. */
 export function DecisionForm({ prompt, cwd, answer }: FormProps) {
   const [note, setNote] = useState('')
+  const home = useMachine((state) => state.device.home)
   const isPlan = prompt.kind === 'plan'
   const words = isPlan ? WORDS.plan : WORDS.permission
   const purpose = prompt.tool?.name === 'Bash' && textField(prompt.tool.input, 'description')
@@ -25,9 +27,7 @@ export function DecisionForm({ prompt, cwd, answer }: FormProps) {
         {isPlan && <Markdown text={prompt.plan || 'The plan is in the chat and the terminal.'} />}
         {!isPlan && prompt.tool && <ToolInput tool={prompt.tool} cwd={cwd} />}
         {!isPlan && prompt.alwaysAllows && (
-          <p className="muted small">
-            Always allow covers <span className="mono">{prompt.alwaysAllows}</span>
-          </p>
+          <p className="muted small">Always allow covers {prompt.alwaysAllows.replaceAll(` ${home}/`, ' ~/')}</p>
         )}
       </PromptBody>
       <Form className="prompt-actions" onSubmit={() => answer({ decision: 'deny', message })}>

@@ -1,5 +1,5 @@
 import { ArrowUpRight } from 'lucide-react'
-import { lazy, Suspense, useMemo } from 'react'
+import { lazy, Suspense, useState } from 'react'
 import { Link } from 'wouter'
 import type { Prompt } from '../../main/protocol'
 import { useMachine } from '../connection/context'
@@ -28,10 +28,6 @@ export const openPrompts = ({ windows, runs }: Pick<MachineState, 'windows' | 'r
   }),
 ]
 
-/** When each prompt was first seen. A new one goes last, so that it never pushes aside a card that is being read. */
-const arrivals = new WeakMap<Prompt, number>()
-let arrivalCount = 0
-
 interface NeedsYouProps {
   /** Where several machines are listed: this one's name, and how many cards come before its own. */
   machine?: string
@@ -42,11 +38,11 @@ interface NeedsYouProps {
 export function NeedsYou({ machine, firstPosition = 0 }: NeedsYouProps) {
   const windows = useMachine((state) => state.windows)
   const runs = useMachine((state) => state.runs)
-  const prompts = useMemo(() => {
-    const open = openPrompts({ windows, runs })
-    for (const { prompt } of open) if (!arrivals.has(prompt)) arrivals.set(prompt, arrivalCount++)
-    return open.sort((a, b) => (arrivals.get(a.prompt) ?? 0) - (arrivals.get(b.prompt) ?? 0))
-  }, [windows, runs])
+  // A new prompt goes last, so that it never pushes aside a card that is being read.
+  const [arrivals] = useState(() => new Map<string, number>())
+  const prompts = openPrompts({ windows, runs })
+  for (const { prompt } of prompts) if (!arrivals.has(prompt.promptId)) arrivals.set(prompt.promptId, arrivals.size)
+  prompts.sort((a, b) => (arrivals.get(a.prompt.promptId) ?? 0) - (arrivals.get(b.prompt.promptId) ?? 0))
 
   return (
     <Suspense fallback={<Loading />}>

@@ -40,13 +40,15 @@ export default function PromptCard(props: PromptCardProps) {
   const answer = useAction((fields: PromptAnswer) =>
     connection.call('answer', { promptId: prompt.promptId, ...fields }),
   )
-  const [settledAt, setSettledAt] = useState<number>()
+  // A dialog keeps its id while its options change.
+  const layout = `${position} ${prompt.options}`
+  const [settledLayout, setSettledLayout] = useState<string>()
   useEffect(() => {
-    const timer = setTimeout(() => setSettledAt(position), SETTLE_MS)
+    const timer = setTimeout(() => setSettledLayout(layout), SETTLE_MS)
     return () => clearTimeout(timer)
-  }, [position])
+  }, [layout])
 
-  const isSettled = settledAt === position
+  const isSettled = settledLayout === layout
   const holdBack = (event: MouseEvent) => {
     if (isSettled) return
     event.preventDefault()

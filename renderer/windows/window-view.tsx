@@ -42,7 +42,8 @@ function WindowChat({ window }: { window: WindowInfo }) {
           {trouble ?? 'Claude is not running. Revive it to go on where it left off.'}
         </Callout>
       ) : (
-        trouble && <Callout tone="attention">{trouble}</Callout>
+        // Once the turn has ended, its error is the last message.
+        status !== 'idle' && trouble && <Callout tone="attention">{trouble}</Callout>
       )}
       <Composer window={window} />
       {/* With a prompt open, a stray Enter would answer it. */}
