@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { apiClient } from '../api/client'
 import { createRig } from '../rig'
 import { PROJECTS, writeProject } from './projects'
@@ -10,6 +12,8 @@ export async function createDemoRig() {
     claudeSettings: { permissions: { defaultMode: 'default', allow: ['Bash(npm test)', 'Bash(npm run bench)'] } },
   })
   for (const [name, files] of Object.entries(PROJECTS)) writeProject(rig, name, files)
+  // Without it, Claude keeps a hint about tmux on screen.
+  writeFileSync(join(rig.home, '.tmux.conf'), 'set -g focus-events on\n')
   return rig
 }
 
@@ -20,9 +24,10 @@ export async function playStories(rig) {
   const windowIds = []
   for (const { name, project, permissionMode, prompt, until } of STORIES) {
     const { windowId } = await peer.openWindow({ cwd: rig.folder(project), name, permissionMode })
-    await peer.call('send_message', { windowId, text: prompt })
-    await peer.waitFor({ type: 'message', windowId, message: { role: 'user' } })
-    await peer.next({ type: 'status', windowId, status: until })
+    await Promise.all([
+      peer.next({ type: 'status', windowId, status: until }),
+      peer.call('send_message', { windowId, text: prompt }),
+    ])
     windowIds.push(windowId)
   }
   peer.socket.close()

@@ -24,19 +24,21 @@ try {
   }
   const highlighted = (page) => page.locator('.token').first().waitFor()
 
-  await shoot('overview', { ...DESKTOP, colorScheme: 'dark' }, '/', async (page) => {
-    await page.locator('.xterm', { hasText: 'old totals' }).waitFor()
-    await highlighted(page)
-  })
+  await shoot(
+    'overview',
+    { ...DESKTOP, viewport: { width: 1440, height: 760 }, colorScheme: 'dark' },
+    '/',
+    async (page) => {
+      await page.locator('.xterm', { hasText: 'old totals' }).waitFor()
+      await highlighted(page)
+    },
+  )
   await shoot('chat', { ...DESKTOP, colorScheme: 'light' }, `/w/${windowIds[0]}/terminal`, async (page) => {
     await page.locator('.xterm', { hasText: 'old totals' }).waitFor()
     await page.getByRole('button', { name: /^Edit/ }).click()
     await highlighted(page)
   })
-  await shoot('phone', { ...PHONE, colorScheme: 'dark' }, `/w/${windowIds[1]}`, async (page) => {
-    await page.getByRole('button', { name: /^Write/ }).tap()
-    await page.getByRole('log').locator('.token').first().waitFor()
-  })
+  await shoot('phone', { ...PHONE, colorScheme: 'dark' }, `/w/${windowIds[1]}`, highlighted)
 } finally {
   await browser.close()
   await rig.close()

@@ -70,24 +70,32 @@ export function useOutgoing(windowId: string): Outgoing[] {
   return all.filter((message) => message.windowId === windowId)
 }
 
+interface PendingProps {
+  windowId: string
+  canRetry?: boolean
+  /** The turn in progress, which follows the message that started it. */
+  children?: ReactNode
+}
+
 /** Messages for a window that are not in its transcript yet: this page's, and those that others have queued. */
-export function PendingMessages({ windowId, canRetry = true }: { windowId: string; canRetry?: boolean }) {
+export function PendingMessages({ windowId, canRetry = true, children }: PendingProps) {
   const connection = useConnection()
   const own = useOutgoing(windowId)
   const others = useMachine((state) => state.queued).filter(
     (queued) => queued.windowId === windowId && !own.some(({ id }) => id === queued.deliveryId),
   )
+  const draw = (message: Outgoing) => <OutgoingMessage key={message.id} message={message} canRetry={canRetry} />
   return (
     <>
+      {own.filter(({ startsTurn }) => startsTurn).map(draw)}
+      {children}
       {others.map(({ deliveryId, preview }) => (
         <Pending key={deliveryId} text={preview ?? 'A message'}>
           <Clock /> Queued
           <Action onClick={() => connection.call('cancel_message', { deliveryId }).catch(showError)}>Cancel</Action>
         </Pending>
       ))}
-      {own.map((message) => (
-        <OutgoingMessage key={message.id} message={message} canRetry={canRetry} />
-      ))}
+      {own.filter(({ startsTurn }) => !startsTurn).map(draw)}
     </>
   )
 }
@@ -97,7 +105,7 @@ export function LiveTurn({ window }: { window: WindowInfo }) {
   const reply = useMachine((state) => state.replies[window.windowId])
   const deferredReply = useDeferredValue(reply)
   return (
-    <>
+    <PendingMessages windowId={window.windowId}>
       {reply && deferredReply && (
         <div className="from-claude">
           <Markdown text={deferredReply} />
@@ -108,7 +116,6 @@ export function LiveTurn({ window }: { window: WindowInfo }) {
           <StatusIcon status={window.status} /> {statusText(window)}…
         </p>
       )}
-      <PendingMessages windowId={window.windowId} />
-    </>
+    </PendingMessages>
   )
 }

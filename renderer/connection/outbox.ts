@@ -3,6 +3,7 @@ import type { Attachment, Delivery, Event } from '../../main/protocol'
 import { randomId } from '../support/random-id'
 import { loadAll, save } from '../support/storage'
 import type { Connection } from './connection'
+import { isWorking } from './state'
 
 /** Past this, a message is no longer sent without asking: the conversation has moved on. */
 const STALE_MS = 24 * 3600_000
@@ -16,6 +17,8 @@ export interface Outgoing {
   /** `unsent` has never left this page. `sending` has, and awaits its answer. */
   state: 'unsent' | 'sending' | Delivery['state']
   reason?: string
+  /** Claude was not at work when it accepted this, so whatever streams next is the reply to it. */
+  startsTurn?: boolean
 }
 
 /** Messages written here, from Enter until they show in the transcript. They outlast a reload and any outage. */
@@ -63,12 +66,18 @@ export class Outbox {
       if (isLate) return
       // In answer to a repeat, `accepted` is old news: the transcript has the message by now.
       if (event.state === 'accepted' && event.replyTo !== undefined) this.remove(event.deliveryId)
-      else this.update(event.deliveryId, { state: event.state, reason: event.reason })
+      else
+        this.update(event.deliveryId, {
+          state: event.state,
+          reason: event.reason,
+          startsTurn: event.state === 'accepted' && !this.isBusy(event.windowId),
+        })
     } else if (event.type === 'message' && event.deliveryId && this.find(event.deliveryId)) {
       this.arrived.add(event.message.id)
       this.remove(event.deliveryId)
     } else if (event.type === 'status' && event.status === 'idle') {
-      const done = this.messages.filter(({ windowId, state }) => windowId === event.windowId && state === 'accepted')
+      // The turn is over and left no record of its prompt, as when a hook of the user's blocks it.
+      const done = this.messages.filter(({ windowId, startsTurn }) => windowId === event.windowId && startsTurn)
       for (const { id } of done) this.remove(id)
     }
   }
@@ -81,12 +90,16 @@ export class Outbox {
     return this.messages.find((message) => message.id === id)
   }
 
+  private isBusy(windowId: string): boolean {
+    return this.connection.store.getState().windows.some((window) => window.windowId === windowId && isWorking(window))
+  }
+
   /** A repeated id is not carried out again. It is answered with where the message stands. */
   private catchUp(): void {
     for (const message of this.messages) {
-      if (message.state === 'accepted') this.remove(message.id)
-      else if (message.state === 'failed') continue
-      else if (Date.now() - message.createdAt < STALE_MS) this.transmit(message)
+      if (message.state === 'failed') continue
+      if (Date.now() - message.createdAt < STALE_MS) this.transmit(message)
+      else if (message.state === 'accepted') this.remove(message.id)
       else this.update(message.id, { state: 'failed', reason: 'Unconfirmed after a day. Check the chat, then retry.' })
     }
   }

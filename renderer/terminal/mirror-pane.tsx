@@ -1,4 +1,4 @@
-import { ZoomIn, ZoomOut } from 'lucide-react'
+import { Maximize2, Minimize2, ZoomIn, ZoomOut } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import { useIsPhone } from '../support/environment'
 import { useSize } from '../support/use-size'
@@ -28,6 +28,7 @@ export default function MirrorPane({ windowId }: { windowId: string }) {
   const { terminal, size, failure } = useMirror(host, windowId, OPTIONS)
   const [room, drawn] = [useSize(frame), useSize(host)]
   const [isFitted, setFitted] = useState(!isPhone)
+  const [isWide, setWide] = useState(false)
 
   useEffect(() => {
     if (!terminal || !size || !room?.width) return
@@ -43,7 +44,7 @@ export default function MirrorPane({ windowId }: { windowId: string }) {
   return (
     <>
       {failure && <Callout tone="attention">{failure}</Callout>}
-      <div ref={frame} className="terminal-frame">
+      <div ref={frame} className="terminal-frame" data-wide={isWide || undefined}>
         <div ref={host} className="mirror" />
       </div>
       <div className="pane-bar row muted small">
@@ -59,6 +60,16 @@ export default function MirrorPane({ windowId }: { windowId: string }) {
         >
           {isFitted ? 'Actual size' : 'Fit'}
         </Button>
+        {!isPhone && (
+          <Button
+            className="compact"
+            variant="ghost"
+            icon={isWide ? Minimize2 : Maximize2}
+            onClick={() => setWide(!isWide)}
+          >
+            {isWide ? 'Show chat' : 'Expand'}
+          </Button>
+        )}
       </div>
       {isPhone && <WindowKeys windowId={windowId} />}
     </>

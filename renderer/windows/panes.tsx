@@ -31,7 +31,7 @@ export function PaneTabs({ window: { windowId, prompt }, pane }: PaneProps) {
   return (
     <nav className="pane-tabs" aria-label="Panes">
       {isPhone && (
-        <Link href={routes.window(windowId)} className={prompt && 'has-dot'} aria-current={!pane || undefined}>
+        <Link href={routes.window(windowId)} className={prompt && pane && 'has-dot'} aria-current={!pane || undefined}>
           Chat
         </Link>
       )}

@@ -37,7 +37,7 @@ export function Spending({ window: { statusLine } }: { window: WindowInfo }) {
           {Math.round(contextPercent)}%
         </span>
       )}
-      {costUsd !== null && <span title="Cost at API prices">{formatCost(costUsd)}</span>}
+      {!!costUsd && <span title="Cost at API prices">{formatCost(costUsd)}</span>}
     </span>
   )
 }
