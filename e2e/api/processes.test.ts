@@ -123,6 +123,7 @@ test('16 runs are the limit; they end with the app, and are idle after a restart
   expect(await post('new', { prompt: 'hi' })).toMatchObject({ status: 429, body: { error: /limit/ } })
   const pids = children()
   await app.stop()
+  expect(app.output()).not.toContain('Warning')
   expect(pids.filter((pid) => isRunning({ pid }))).toEqual([])
   const restarted = apiClient((await rig.start()).url)
   expect((await restarted.get(`/api/session/${turns[0].sessionId}`)).body.status).toBe('idle')

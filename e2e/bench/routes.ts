@@ -1,4 +1,4 @@
-// Every route and protocol command that needs no turn of Claude's, on the corpus of e2e/rig/corpus.mjs and a git
+// The routes and protocol commands that wait for neither Claude nor a backend, on the corpus of e2e/rig/corpus.mjs and a git
 // checkout of 5,000 files. It shows the worst gap: each is held to 100 ms, past which an answer no longer feels instant.
 //
 // Each figure is the median of five, from sending until the client has parsed the answer, once the index is complete.
@@ -37,6 +37,7 @@ async function listWork(api, corpus, cwd) {
   const fullest = await idOf(corpus.projects.toSorted((a, b) => b.sessions - a.sessions)[0].cwd)
   const { sessions } = await peer.call('list_sessions')
   const doomed = sessions.map(({ id }) => id).filter((id) => id !== sessionId)
+  const { windowId } = await peer.openWindow({ cwd })
   const messageId = (await peer.call('get_messages', { sessionId, limit: 500 })).messages[0].id
 
   const route = (name, path, body) => [
@@ -91,7 +92,17 @@ async function listWork(api, corpus, cwd) {
     command('git_diff', { cwd, path: 'part0/module0/file0.ts' }),
     command('read_project_file (5 MiB)', { cwd, path: '/photo.png' }),
     command('upload_file (5 MiB)', { name: 'photo.png', data: Buffer.alloc(5 * MEBIBYTE).toString('base64') }),
+    command('read_file (1 MiB)', { windowId, path: 'notes.txt' }),
     command('open_shell', { streamId: 'shell', cwd, cols: 80, rows: 24 }),
+    command('terminal_input', { streamId: 'shell', data: ' ' }),
+    command('terminal_resize', { streamId: 'shell', cols: 100, rows: 30 }),
+    command('open_mirror', { streamId: 'mirror', windowId }),
+    command('request_screenshot', { windowId }),
+    command('rename_window', { windowId, name: 'Renamed' }),
+    command('send_key', { windowId, key: 'Left' }),
+    command('get_attach_command', { windowId }),
+    command('update_settings', { notifications: false }),
+    ...['get_api_access', 'create_sign_in_link'].map((name) => command(name)),
   ]
 }
 

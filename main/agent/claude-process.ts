@@ -147,7 +147,8 @@ export class ClaudeProcess {
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-STDERR_KEPT_CHARACTERS)
     })
-    this.child = child
+    // The SDK alone puts ten listeners on a spare's exit, which is where Node starts to warn.
+    this.child = child.setMaxListeners(20)
     if (child.pid) this.exited = new Promise((resolve) => child.once('exit', resolve))
     return child
   }

@@ -41,7 +41,7 @@ export function addSessionRoutes(app: App, core: Core): void {
     {
       schema: {
         tags,
-        summary: 'Renames a session, for `claude --resume` too',
+        summary: 'Renames a session, for Claude Code too',
         params,
         body: commands.rename_session.fields.pick({ title: true }),
         response: { 200: ok, ...failures({ 400: 'no title', ...NO_SESSION }) },
