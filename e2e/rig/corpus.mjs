@@ -4,7 +4,7 @@
 //
 // Scale 1: 20 projects and 1,000 sessions, 300 MB in all; one session is 100 MB and 20,000 messages.
 // Scale multiplies the number of sessions and the big one's length. Same HOME and scale, same bytes.
-import { mkdirSync, utimesSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, utimesSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 
 const [homeArg, scaleArg = '1'] = process.argv.slice(2)
@@ -148,7 +148,7 @@ function writeSession({ cwd, dir }, size, { messages, rare } = {}) {
   } while (bytes < size || rare)
 
   const file = join(dir, `${sessionId}.jsonl`)
-  writeFileSync(file, lines.join(''))
+  while (lines.length > 0) appendFileSync(file, lines.splice(0, 5000).join(''))
   utimesSync(file, now / 1000, now / 1000)
   return { sessionId, cwd, bytes, messages: count }
 }

@@ -1,6 +1,7 @@
 import type { ApiOptions } from '../http'
 import { startProduct } from '../product'
 import type { LinkState, Notice } from '../protocol'
+import { closeOnSignal } from './signals'
 
 export async function start(api: ApiOptions): Promise<void> {
   const product = await startProduct({ api })
@@ -9,9 +10,7 @@ export async function start(api: ApiOptions): Promise<void> {
     await product.close()
     throw new Error(doors.apiFailure)
   }
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.once(signal, () => product.close().finally(() => process.exit(0)))
-  }
+  closeOnSignal(product.close)
   const printed = new Set<string>()
   const printNotices = (notices: Notice[]) => {
     for (const { message } of notices) if (!printed.has(message)) console.error(message)

@@ -11,7 +11,7 @@ const [COLS, ROWS] = ['120', '40']
 const STAMP = '@claude_proxy_id'
 /** A session cannot be empty, so it starts with this window, which goes once there is a real one. */
 const PLACEHOLDER = 'claude-proxy-starting'
-const CHANGES = /^%(window-|unlinked-window-|layout-change|client-detached|client-session-changed|session)/
+const CHANGES = /^%(window-|unlinked-window-|layout-change|client-detached|client-session-changed|session|subscription)/
 
 export const MIN_TMUX_VERSION = 3.2
 
@@ -40,6 +40,9 @@ const formatOf = (fields: readonly string[]) => fields.map((field) => `#{${field
 function parseRows<Field extends string>(fields: readonly Field[], lines: string[] = []): Record<Field, string>[] {
   return lines.map((line) => Object.fromEntries(line.split('|').map((value, n) => [fields[n], value])))
 }
+
+const lacksExitStatus = (row: Record<(typeof PANE_FIELDS)[number], string>) =>
+  row.pane_dead === '1' && !row.pane_dead_status && !row.pane_dead_signal
 
 export interface PaneState {
   pane: Pane
@@ -75,12 +78,15 @@ export class TmuxSession {
     const link = await this.connect(['-N', 'attach-session', '-E', '-t', `=${this.name}`]).catch(() => undefined)
     if (!link) return undefined
     const { connection, sessionId } = link
-    const replies = await connection
-      .run([
-        ['list-panes', '-s', '-t', sessionId, '-F', formatOf(PANE_FIELDS)],
-        ['list-clients', '-F', formatOf(CLIENT_FIELDS)],
-      ])
-      .catch(() => undefined)
+    const query = [
+      ['list-panes', '-s', '-t', sessionId, '-F', formatOf(PANE_FIELDS)],
+      ['list-clients', '-F', formatOf(CLIENT_FIELDS)],
+    ]
+    let replies = await connection.run(query).catch(() => undefined)
+    // tmux can miss a SIGCHLD while it updates utmp. The next child to end makes it collect the exit status.
+    if (parseRows(PANE_FIELDS, replies?.[0]).some(lacksExitStatus)) {
+      replies = (await connection.run([['run-shell', 'true'], ...query]).catch(() => undefined))?.slice(1)
+    }
     if (!replies) return undefined
     const rows = parseRows(PANE_FIELDS, replies[0])
     const people = parseRows(CLIENT_FIELDS, replies[1]).filter((client) => Number(client.client_pid) !== connection.pid)
@@ -179,8 +185,8 @@ export class TmuxSession {
   }
 
   private stampCommands(target: string, stamp: string): TmuxCommand[] {
-    // tmux has no notification for a pane's death, but has one for a rename.
-    const whenDead = `rename-window exited ; kill-session -t '${this.viewPrefix(stamp)}*'`
+    // Gives a terminal back to its user even while the app is down.
+    const whenDead = `kill-session -t '${this.viewPrefix(stamp)}*'`
     return [
       ['set-option', '-p', '-t', target, STAMP, stamp],
       ['set-option', '-p', '-t', target, 'remain-on-exit', 'on'],
@@ -247,5 +253,7 @@ async function prepare(connection: ControlConnection): Promise<{ sessionId: stri
   }
   const options = { 'default-size': `${COLS}x${ROWS}`, 'destroy-unattached': 'off', 'detach-on-destroy': 'on' }
   await connection.run(Object.entries(options).map((option) => ['set-option', '-t', `${sessionId}:`, ...option]))
+  // tmux has no notification for a pane's death. It looks at a subscription once a second.
+  await connection.run([['refresh-client', '-B', 'dead::#{W:#{P:#{?pane_dead,#{pane_id},}}}']])
   return { sessionId, socketPath: path.join(' ') }
 }

@@ -146,7 +146,12 @@ export class Courier {
         return 'later' as const
       })
       if (outcome === 'garbled') garbled = { item, count: garbled.item === item ? garbled.count + 1 : 1 }
-      if (outcome === 'refused' || (garbled.item === item && garbled.count >= MAX_GARBLED)) {
+      if (outcome === 'occupied') {
+        this.fail(
+          item,
+          'The prompt box holds a draft, and another is stashed. Send or clear one at the desk, then try again.',
+        )
+      } else if (outcome === 'refused' || (garbled.item === item && garbled.count >= MAX_GARBLED)) {
         this.fail(item, "Claude's prompt box did not take the text. Nothing was sent. Look at the terminal.")
       } else if (outcome !== 'entered') await this.changed.next(running.hasPrompt ? 60_000 : RETRY_MS)
     }

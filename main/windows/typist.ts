@@ -7,6 +7,8 @@ import type { ClaudePane } from './claude-pane'
 const ECHO_TIMEOUT_MS = 15_000
 const ENTER_RETRY_MS = 2000
 const MAX_ENTERS = 4
+/** The CLI takes a much longer burst of keys for a paste. */
+const LINES_PER_CLEAR = 20
 /** The CLI takes pastes in quadratic time, so a longer text goes in through its external editor. */
 const MAX_PASTES = 100
 /** In a pane with fewer rows, the CLI folds any paste that has a newline. */
@@ -27,8 +29,11 @@ export interface Typing {
   editorInbox?: string
 }
 
-/** `later`: nothing was sent, and it is not the time. `garbled`: the box did not show the text, and was cleared. */
-export type Outcome = 'entered' | 'later' | 'garbled' | 'refused'
+/**
+ * Only `entered` has sent anything. `later`: it is not the time. `garbled`: the box did not show the text.
+ * `refused`: it ignored Enter. `occupied`: it holds a draft that cannot be set aside.
+ */
+export type Outcome = 'entered' | 'later' | 'garbled' | 'refused' | 'occupied'
 
 /**
  * One attempt to submit a text. Enter is pressed only while the prompt box is seen to hold exactly that text,
@@ -55,7 +60,9 @@ export class Typist {
     const { input } = screen
     if (!input || !this.typing.mayStart(screen)) return 'later'
     const hasDraft = !input.isEmpty
-    if (hasDraft && (this.claude.someoneIsTyping || input.hasStash || !(await this.stashDraft()))) return 'later'
+    if (hasDraft && this.claude.someoneIsTyping) return 'later'
+    if (hasDraft && input.hasStash) return 'occupied'
+    if (hasDraft && !(await this.stashDraft())) return 'later'
 
     this.typing.reach('pasted')
     await this.enterText(screen.lines.length)
@@ -96,7 +103,7 @@ export class Typist {
 
   private holdsText({ input }: Screen): boolean {
     if (!input || input.isEmpty) return false
-    const shown = skeleton(input.text)
+    const shown = shownEnd(input.text)
     const isScrolled = input.text.split('\n').length >= 3
     const imageCount = input.text.replace(/\s/g, '').match(/\[Image#\d+\]/g)?.length ?? 0
     if (imageCount < Math.min(this.typing.images.length, isScrolled ? 1 : Number.POSITIVE_INFINITY)) return false
@@ -105,7 +112,7 @@ export class Typist {
 
   /** The box shows what is no part of our text: a person's keys came between. */
   private isMixed({ input }: Screen): boolean {
-    return input !== undefined && !this.wanted.includes(skeleton(input.text))
+    return input !== undefined && !this.wanted.includes(shownEnd(input.text))
   }
 
   private async submit({ draftIsSame = false } = {}): Promise<Outcome> {
@@ -142,15 +149,19 @@ export class Typist {
 
   private async clearBox(): Promise<void> {
     for (let screen = await this.claude.read(); screen.input && !screen.input.isEmpty; ) {
-      const before = screen.input.text + screen.input.cursor
-      await this.claude.pane.press('C-u', 200)
-      // On an empty line this leaves shell mode.
+      const before = boxText(screen)
+      await this.claude.pane.press('C-u', LINES_PER_CLEAR)
+      // In an empty box this leaves shell mode.
       await this.claude.pane.press('BSpace')
-      screen = await this.claude.waitUntilSteady(boxText, 200, ECHO_TIMEOUT_MS)
-      if (screen.input && screen.input.text + screen.input.cursor === before) return
+      screen = await this.claude.waitFor((next) => boxText(next) !== before, ECHO_TIMEOUT_MS)
+      if (boxText(screen) === before) return
     }
+    await this.claude.waitUntilSteady(boxText, 200, ECHO_TIMEOUT_MS)
   }
 }
+
+/** The CLI folds the middle of a very long text in the box, and unfolds it on Enter. */
+const shownEnd = (text: string) => skeleton(text).replace(/^.*\[\.{3}Truncatedtext#\d+\+\d+lines\.{3}\]/, '')
 
 const boxText = ({ input }: Screen) => input && input.text + input.cursor
 
