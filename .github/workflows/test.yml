@@ -30,7 +30,7 @@ jobs:
           .ci/run
       - if: runner.os == 'macOS'
         run: |
-          brew install tmux caddy
+          brew install tmux caddy jq
           npm ci
           npx playwright install chromium
           npm test

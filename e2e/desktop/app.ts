@@ -19,7 +19,7 @@ export async function launchApp(rig, { flags = [], env = {} } = {}) {
   })
   const child = electron.process()
   const exited = once(child, 'exit')
-  rig.onClose(() => electron.close().catch(() => {}))
+  rig.onClose(() => Promise.race([electron.close(), exited]).catch(() => {}))
   await expect.poll(() => electron.evaluate(() => Boolean(globalThis.probe.menu))).toBe(true)
 
   const app = {

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { readdirSync, readlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { API_TOKEN } from '../rig'
 import { expect, launchApp, test } from './app'
@@ -134,4 +134,19 @@ test('Quit warns of a running API run', async ({ rig }) => {
   await answer('Quit')
   expect(await app.exited).toEqual([0, null])
   await ended
+})
+
+test('after a crash, the app starts again and finds its window', async ({ rig }) => {
+  const app = await launchApp(rig)
+  await app.call('create_window', { cwd: rig.folder('shop') })
+  await expect.poll(app.trayLabels).toContain('shop — idle')
+  app.electron.process().kill('SIGKILL')
+  await app.exited
+
+  const server = (await rig.tmux('display-message', '-p', '#{pid}')).trim()
+  if (process.platform === 'linux') {
+    const held = readdirSync(`/proc/${server}/fd`).map((fd) => readlinkSync(`/proc/${server}/fd/${fd}`))
+    expect(held.filter((path) => /\.pak$|leveldb/.test(path))).toEqual([])
+  }
+  await expect.poll((await launchApp(rig)).trayLabels).toContain('shop — idle')
 })

@@ -25,7 +25,8 @@ dialog.showMessageBox = (options) =>
     probe.questions.push({ ...options, press: (label) => resolve({ response: options.buttons?.indexOf(label) }) }),
   )
 
-// Electron before 42 has only the blocking calls.
+// An old Electron has only the blocking calls, and does not name its backend.
+safeStorage.getSelectedStorageBackend ??= () => (safeStorage.isEncryptionAvailable() ? 'gnome_libsecret' : 'basic_text')
 safeStorage.isAsyncEncryptionAvailable ??= async () => safeStorage.isEncryptionAvailable()
 safeStorage.encryptStringAsync ??= async (text) => safeStorage.encryptString(text)
 safeStorage.decryptStringAsync ??= async (data) => ({ result: safeStorage.decryptString(data), shouldReEncrypt: false })

@@ -19,7 +19,7 @@ test('it runs the desktop app with the settings in .env', async ({ rig, backend 
   const app = await start(rig)
   await backend.waitFor({ type: 'sync_state', hello: true })
   expect(app.output()).not.toContain('headless')
-  expect(await app.stop()).toEqual([0, null])
+  expect(await app.stop(), app.output()).toEqual([0, null])
 })
 
 test('where Electron cannot start, it says why and runs headless', async ({ rig }) => {
@@ -36,7 +36,7 @@ test('where Electron cannot start, it says why and runs headless', async ({ rig 
     const app = await start(rig, env)
     expect(app.output()).toMatch(new RegExp(`cannot start: .*${reason}.*Running headless`))
     expect(await (await fetch(`${app.url}/api/health`)).json()).toMatchObject({ healthy: true })
-    expect(await app.stop()).toEqual([0, null])
+    expect(await app.stop(), app.output()).toEqual([0, null])
   }
 })
 

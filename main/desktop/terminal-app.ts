@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { writeFile } from 'node:fs/promises'
@@ -7,6 +6,7 @@ import { shell } from 'electron'
 import which from 'which'
 import type { Core } from '../core'
 import { ProxyError } from '../protocol'
+import { spawnDetached } from '../support/spawn-detached'
 import { ownFile } from './files'
 
 /** Linux terminals, the system's own choice first, with what each wants in front of a command. */
@@ -52,7 +52,7 @@ export async function openInTerminal(core: Core, windowId: string): Promise<void
   const env = await core.programs.environment()
   const terminal = findTerminal(env)
   const args = [...(TERMINALS.get(basename(terminal)) ?? ['-e']), await writeScript(argv)]
-  const child = spawn(terminal, args, { env, detached: true, stdio: 'ignore' })
+  const child = spawnDetached(terminal, args, { env, stdio: 'ignore' })
   child.unref()
   await once(child, 'spawn')
 }
