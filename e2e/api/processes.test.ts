@@ -122,7 +122,7 @@ test('16 runs are the limit; they end with the app, and are idle after a restart
   }
   expect(await post('new', { prompt: 'hi' })).toMatchObject({ status: 429, body: { error: /limit/ } })
   const pids = children()
-  await app.stop()
+  expect(await app.stop()).toEqual([0, null])
   expect(app.output()).not.toContain('Warning')
   expect(pids.filter((pid) => isRunning({ pid }))).toEqual([])
   const restarted = apiClient((await rig.start()).url)
