@@ -102,7 +102,7 @@ export class Catalog {
     await this.queue
     this.rootWatcher?.close()
     for (const { watcher } of this.folders.values()) watcher?.close()
-    if (this.saveTimer) await this.save()
+    if (this.saveTimer) this.save()
   }
 
   private async refresh(): Promise<void> {
@@ -174,11 +174,13 @@ export class Catalog {
     if (!this.isClosed) this.saveTimer ??= setTimeout(() => this.save(), SAVE_DELAY_MS).unref()
   }
 
-  private async save(): Promise<void> {
+  private save(): void {
     clearTimeout(this.saveTimer)
     this.saveTimer = undefined
-    await saveSummaries(this.cachePath, [...this.transcripts.values()]).catch((err) =>
-      this.host.log.warn({ err }, 'the list of sessions could not be cached'),
-    )
+    try {
+      saveSummaries(this.cachePath, [...this.transcripts.values()])
+    } catch (err) {
+      this.host.log.warn({ err }, 'the list of sessions could not be cached')
+    }
   }
 }

@@ -28,7 +28,7 @@ export function loadSummaries(path: string): Transcript[] {
   }
 }
 
-export async function saveSummaries(path: string, transcripts: Transcript[]): Promise<void> {
+export function saveSummaries(path: string, transcripts: Transcript[]): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-  await writeFileAtomic(path, JSON.stringify({ version: VERSION, transcripts }), { mode: 0o600, fsync: false })
+  writeFileAtomic.sync(path, JSON.stringify({ version: VERSION, transcripts }), { mode: 0o600, fsync: false })
 }
