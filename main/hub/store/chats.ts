@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Updateable } from 'kysely'
-import type { Event, WindowInfo } from '../../protocol'
+import type { WindowInfo } from '../../protocol'
 import type { Database } from './database'
 import type { Tables } from './schema'
 
@@ -35,22 +35,10 @@ export class Chats {
 
   /** Takes the full list of open windows. */
   describeAll(windows: Description[]): void {
-    this.db.transaction(() => {
+    this.db.atomic(() => {
       this.db.run(this.update().set({ closedAt: Date.now() }).where('closedAt', 'is', null))
       for (const window of windows) this.describe(window)
-    })
-  }
-
-  /** Moves a chat's cursor past a message, and gives the chat's id. */
-  advance(event: Event<'message'>): string {
-    const { windowId, sessionId, cursor } = event
-    const known = this.db.first(
-      this.update(windowId).set({ cursor, updatedAt: Date.now(), forgotten: 0 }).returning('id'),
-    )
-    if (known) return known.id
-    // The window opened and closed while the link was down.
-    this.close(windowId, sessionId)
-    return this.advance(event)
+    })()
   }
 
   /** Closed windows too: the hub cannot tell whether it has their last messages. */

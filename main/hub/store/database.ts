@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { type Compilable, Kysely, Migrator, type SqliteDatabase, SqliteDialect } from 'kysely'
+import { type Compilable, Kysely, Migrator, type RawBuilder, type SqliteDatabase, SqliteDialect, sql } from 'kysely'
 import type Sqlite from 'libsql'
 import { messageOf, ProxyError } from '../../protocol'
 import { lock, openPrivately } from './lock'
@@ -43,13 +43,22 @@ export class Database {
     return this.all(query)[0]
   }
 
-  run(query: Compilable): { changes: number; lastInsertRowid: number | bigint } {
+  run(query: Compilable): Sqlite.RunResult {
     const { sql, parameters } = query.compile()
     return this.prepare(sql).run(parameters)
   }
 
-  transaction<T>(work: () => T): T {
-    return this.file.transaction(work).immediate()
+  /** A query that is built once, since building takes longer than running. All its values must be `slot`s. */
+  template<Values>(
+    build: (slot: <Name extends keyof Values & string>(name: Name) => RawBuilder<Values[Name]>) => Compilable,
+  ): (values: Values) => Sqlite.RunResult {
+    const statement = this.prepare(build((name) => sql.raw(`@${name}`)).compile().sql)
+    return (values) => statement.run(values)
+  }
+
+  /** Gives a function that does the work in one transaction. */
+  atomic<Arguments extends unknown[], Result>(work: (...args: Arguments) => Result): (...args: Arguments) => Result {
+    return this.file.transaction(work).immediate
   }
 
   /** A commit survives a killed process at once, and a power cut after this. For what no device can send again. */

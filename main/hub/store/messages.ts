@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { sql } from 'kysely'
 import type { Event } from '../../protocol'
 import type { Chats } from './chats'
 import type { Database } from './database'
@@ -21,22 +22,67 @@ export interface StoredMessage {
   event: Event<'message'>
 }
 
+type Position = Record<'deviceId' | 'windowId' | 'cursor', string>
+
+const cursorUpdate = (db: Database) =>
+  db.template<Position & { now: number }>((slot) =>
+    db.query
+      .updateTable('chats')
+      .set({ cursor: slot('cursor'), updatedAt: slot('now'), forgotten: sql.lit(0) })
+      .where('deviceId', '=', slot('deviceId'))
+      .where('agentWindowId', '=', slot('windowId')),
+  )
+
+const messageInsert = (db: Database) =>
+  db.template<Position & Record<'sessionId' | 'messageId' | 'frame', string> & { size: number }>((slot) =>
+    db.query
+      .insertInto('messages')
+      .values({
+        deviceId: slot('deviceId'),
+        chatId: db.query
+          .selectFrom('chats')
+          .select('id')
+          .where('deviceId', '=', slot('deviceId'))
+          .where('agentWindowId', '=', slot('windowId')),
+        sessionId: slot('sessionId'),
+        messageId: slot('messageId'),
+        cursor: slot('cursor'),
+        size: slot('size'),
+        frame: slot('frame'),
+      })
+      .onConflict((conflict) => conflict.doNothing()),
+  )
+
 /** The hub's copy of one device's messages, numbered in the order of their arrival. */
 export class Messages {
+  /** Stores a message together with its cursor. Gives its number, or nothing for a repeat. */
+  readonly add: (event: Event<'message'>) => number | undefined
+
   constructor(
     private readonly db: Database,
     private readonly deviceId: string,
-    private readonly chats: Chats,
-  ) {}
-
-  /** Stores a message together with its cursor. Gives its number, or nothing for a repeat. */
-  add(event: Event<'message'>): number | undefined {
-    const frame = JSON.stringify(event)
-    const { sessionId, cursor, message } = event
-    const row = { deviceId: this.deviceId, sessionId, messageId: message.id, cursor, size: Buffer.byteLength(frame) }
-    return this.db.transaction(() => {
-      const insert = this.db.query.insertInto('messages').values({ ...row, chatId: this.chats.advance(event), frame })
-      const { changes, lastInsertRowid } = this.db.run(insert.onConflict((conflict) => conflict.doNothing()))
+    chats: Chats,
+  ) {
+    const [advance, insert] = [cursorUpdate(db), messageInsert(db)]
+    this.add = db.atomic((event) => {
+      const { windowId, sessionId, cursor, message } = event
+      const position = { deviceId, windowId, cursor, now: Date.now() }
+      if (advance(position).changes === 0) {
+        // The window opened and closed while the link was down.
+        chats.close(windowId, sessionId)
+        advance(position)
+      }
+      const frame = JSON.stringify(event)
+      const row = {
+        deviceId,
+        windowId,
+        cursor,
+        sessionId,
+        messageId: message.id,
+        size: Buffer.byteLength(frame),
+        frame,
+      }
+      const { changes, lastInsertRowid } = insert(row)
       return changes > 0 ? Number(lastInsertRowid) : undefined
     })
   }
