@@ -32,9 +32,12 @@ function claimInstance(): boolean {
 function closeOnQuit(product: Product): void {
   // Without a listener, closing the dashboard would quit.
   app.on('window-all-closed', () => {})
-  app.once('will-quit', (event) => {
+  // Libraries that clean up on a signal end the process at once, unless someone else listens for it.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit())
+  let closing: Promise<void> | undefined
+  app.on('will-quit', (event) => {
     event.preventDefault()
-    product.close().finally(() => app.exit())
+    closing ??= product.close().finally(() => app.exit())
   })
 }
 

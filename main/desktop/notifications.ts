@@ -1,4 +1,4 @@
-import { Notification } from 'electron'
+import { Notification, nativeImage } from 'electron'
 import type { Core } from '../core'
 import { activitiesOf } from '../support/activities'
 import { Alerts } from '../support/alerts'
@@ -15,7 +15,10 @@ interface NotificationDependencies {
 /** Linux reads a notification's body as markup, and gives it no icon by itself. */
 const forSystem = (body: string) =>
   process.platform === 'linux'
-    ? { body: body.replaceAll('&', '&amp;').replaceAll('<', '&lt;'), icon: appFile('assets/icon.png') }
+    ? {
+        body: body.replaceAll('&', '&amp;').replaceAll('<', '&lt;'),
+        icon: nativeImage.createFromPath(appFile('assets/icon.png')).resize({ width: 64 }),
+      }
     : { body }
 
 /** Each window has at most one notification, which goes away once it is answered, seen or out of date. */
