@@ -54,7 +54,7 @@ test('a backup taken while it runs opens, and a newer or damaged database is lef
 
   const restored = await startHub(rig, { name: 'restored' })
   expect((await restored.simulate(device)).cursors).toEqual({ w1: 'after-1' })
-  await restored.stop()
+  expect(await restored.stop()).toEqual([0, null])
   const db = new Sqlite(copy)
   db.exec("insert into kysely_migration values ('999-later', '2999-01-01')")
   db.close()

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { createRig } from '../rig'
-import { dial, messageEvent, SESSION, startHub, windowOf } from './rig'
+import { dial, HUB_TOKEN, messageEvent, SESSION, startHub, windowOf } from './rig'
 
 let rig
 let hub
@@ -125,6 +125,19 @@ test('a late viewer gets the current state without the device hearing of it', as
   await viewer.waitFor({ cursor: 'after-4' })
   expect(idsIn(viewer)).toEqual(ids(2, 4))
   expect(link.events).toHaveLength(1)
+})
+
+test("a message that comes before a viewer's cursors waits for them, but not for ever", async () => {
+  const { device, link } = await pair()
+  link.post(messageEvent('w1', 1))
+  await link.settled()
+  const open = () => dial(`${hub.url}/api/devices/${device.id}/ws`, { authorization: `Bearer ${HUB_TOKEN}` })
+  const [silent, resuming] = [await open(), await open()]
+  link.post(messageEvent('w1', 2))
+  await link.settled()
+  await resuming.call('sync_state', { cursors: { w1: '' } })
+  await silent.waitFor({ cursor: 'after-2' })
+  expect([idsIn(resuming), idsIn(silent)]).toEqual([['m1', 'm2'], ['m2']])
 })
 
 test('after SIGKILL the hub names its cursors, for closed windows too, and drops repeats', async () => {

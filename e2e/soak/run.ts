@@ -1,4 +1,4 @@
-// npm run soak -- [--messages 1000] [--windows 5] [--seed 1]
+// npm run soak -- [--messages 1000] [--windows 5] [--seed 1] [--hub]
 // Sends messages to real windows while faults strike at random, then counts against the transcripts and the
 // model's requests. The seed fixes the messages and the order of faults; timing is the machine's.
 import { setTimeout as delay } from 'node:timers/promises'
@@ -7,6 +7,7 @@ import { createRig } from '../rig'
 import { audit } from './audit'
 import { directRoute } from './direct'
 import { Driver } from './driver'
+import { hubRoute } from './hub'
 import { seeded } from './random'
 
 /** With no progress for this long, the run is stuck. */
@@ -17,6 +18,7 @@ const { values } = parseArgs({
     messages: { type: 'string', default: '1000' },
     windows: { type: 'string', default: '5' },
     seed: { type: 'string', default: '1' },
+    hub: { type: 'boolean' },
   },
 })
 const [messageCount, windowCount, seed] = [values.messages, values.windows, values.seed].map(Number)
@@ -33,7 +35,7 @@ const rig = await createRig({
 
 try {
   const random = seeded(seed)
-  const route = await directRoute(rig, random)
+  const route = await (values.hub ? hubRoute : directRoute)(rig, random)
   let app = await rig.start({ env: route.env })
   const driver = new Driver(route, rig)
   await driver.openWindows(windowCount)
@@ -70,7 +72,7 @@ try {
   }
   const isSettled = isDone && (await driver.settle(STUCK_MS))
 
-  const counts = audit(rig, driver, lastRequests)
+  const counts = { ...audit(rig, driver, lastRequests), ...(await route.audit?.(driver)) }
   console.table({
     messages: driver.sent.length,
     windows: windowCount,

@@ -4,6 +4,7 @@ import { openLog } from '../core/log'
 import { readHubConfig } from '../hub/config'
 import { isLocked } from '../hub/store/lock'
 import { readText } from '../support/state-file'
+import { closeOnSignal } from './signals'
 
 /** Where a running hub leaves its address, for `hub token --link`. */
 const addressPath = (folder: string) => join(folder, 'address')
@@ -14,15 +15,11 @@ export async function hub({ port, hostname }: { port: number; hostname: string }
   const { startHub } = await import('../hub')
   const running = await startHub({ ...config, port, hostname: hostname.trim(), log: logFile.log })
   writeFileSync(addressPath(config.folder), running.url)
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.once(signal, () => {
-      rmSync(addressPath(config.folder), { force: true })
-      running
-        .close()
-        .then(logFile.close)
-        .finally(() => process.exit(0))
-    })
-  }
+  closeOnSignal(async () => {
+    rmSync(addressPath(config.folder), { force: true })
+    await running.close()
+    await logFile.close()
+  })
   console.log(`The hub is running at ${running.url}${config.publicUrl ? ` for ${config.publicUrl}` : ''}`)
   // Elsewhere than on a terminal, the output is somebody's log.
   if (process.stdout.isTTY) console.log(`Sign in with this link, which works once: ${running.createSignInLink()}`)

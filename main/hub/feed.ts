@@ -1,6 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Broadcast, Device } from './device'
-import type { Scope } from './store/messages'
 
 /** Where a viewer's events go: a WebSocket or an SSE response. */
 export interface Sink {
@@ -15,6 +14,8 @@ export class Feed {
   watching: string | null = null
   /** While a replay runs, its live messages are left to it, as they are stored before they are sent. */
   private readonly replays = new Map<string | undefined, object>()
+  /** While messages are held: the number of each window's first. */
+  private held: Map<string, number> | undefined
   private readonly unsubscribe: () => void
 
   constructor(
@@ -23,16 +24,29 @@ export class Feed {
     wants: (event: Broadcast['event']) => boolean = ({ type }) => type !== 'session_message',
   ) {
     device.viewers.add(this)
-    this.unsubscribe = device.onBroadcast(({ event, seq }) => {
-      const isReplayed = event.type === 'message' && (this.replays.has(undefined) || this.replays.has(event.windowId))
-      if (!isReplayed && wants(event)) sink.send(event, seq)
+    this.unsubscribe = device.onBroadcast(({ event, seq = 0 }) => {
+      if (event.type !== 'message') return wants(event) && sink.send(event)
+      if (this.held) this.held.set(event.windowId, this.held.get(event.windowId) ?? seq)
+      else if (!this.replays.has(undefined) && !this.replays.has(event.windowId)) sink.send(event, seq)
     })
   }
 
+  /** Keeps new messages from overtaking those that the viewer is about to ask for. */
+  hold(): void {
+    this.held = new Map()
+  }
+
+  /** Ends a hold, and sends each window's messages after a number: the given one, or else where the hold began. */
+  resume(after = new Map<string, number>()): void {
+    const held = [...(this.held ?? [])].map(([windowId, first]) => [windowId, first - 1] as const)
+    this.held = undefined
+    for (const [windowId, seq] of new Map([...held, ...after])) this.replay(seq, windowId)
+  }
+
   /** Sends the stored messages after a number: one window's, or the whole device's. */
-  replay(after: number, { windowId, ...scope }: Scope & { windowId?: string } = {}): void {
+  replay(after: number, windowId?: string): void {
     // Cut, the viewer comes back and tries again.
-    this.sendStored(after, scope, windowId).catch(() => this.close())
+    this.sendStored(after, windowId).catch(() => this.close())
   }
 
   close(): void {
@@ -42,11 +56,13 @@ export class Feed {
     this.sink.close()
   }
 
-  private async sendStored(after: number, scope: Scope, windowId: string | undefined): Promise<void> {
+  private async sendStored(after: number, windowId: string | undefined): Promise<void> {
+    const { chats, messages } = this.device
+    const scope = windowId === undefined ? {} : { chatId: chats.idOf(windowId) ?? '' }
     const replay = {}
     this.replays.set(windowId, replay)
     for (let seq = after; this.replays.get(windowId) === replay; ) {
-      const page = this.device.messages.after(scope, seq)
+      const page = messages.after(scope, seq)
       if (page.length === 0) return void this.replays.delete(windowId)
       for (const stored of page) {
         this.sink.send(stored.event, stored.seq)

@@ -76,7 +76,8 @@ export class Outbox {
       const delivery = held.find(({ deliveryId }) => deliveryId === row.id)
       if (delivery?.state === 'queued' && row.cancelled) link.send({ type: 'cancel_message', deliveryId: row.id })
       if (delivery) this.remove(row.id)
-      else if (row.failure === null) void this.forward(row.id, link)
+      // Where the database fails, the row stays for the next link.
+      else if (row.failure === null) this.forward(row.id, link).catch(() => {})
     }
   }
 

@@ -12,6 +12,8 @@ import type { Link } from './link'
 /** All viewers share the device's one link, so none may take all of it. */
 const MAX_UNANSWERED = 256
 const MAX_TERMINALS = 50
+/** How long messages wait for the cursors of a viewer that has sent nothing yet. */
+const CURSOR_WAIT_MS = 1000
 
 type TerminalCommand = Extract<ParsedCommand, { fields: { streamId: string } }>
 
@@ -49,8 +51,14 @@ export class Viewer {
       { ...this.peer, close: () => socket.close() },
       (event) => event.type !== 'session_message' || this.held().follows.includes(event.sessionId),
     )
+    this.feed.hold()
+    const cursorWait = setTimeout(() => this.feed.resume(), CURSOR_WAIT_MS)
     socket.on('message', (data: Buffer) => void this.receive(data))
-    socket.on('close', () => this.close())
+    socket.once('message', () => this.feed.resume())
+    socket.on('close', () => {
+      clearTimeout(cursorWait)
+      this.close()
+    })
   }
 
   private async receive(data: Buffer): Promise<void> {
@@ -89,11 +97,11 @@ export class Viewer {
     const { chats, messages } = this.device
     reply(this.device.snapshot())
     this.peer.send(this.device.stateEvent())
-    for (const [windowId, cursor] of Object.entries(cursors)) {
+    const positions = Object.entries(cursors).flatMap(([windowId, cursor]) => {
       const chatId = chats.idOf(windowId)
-      if (!chatId) continue
-      this.feed.replay(messages.find({ chatId }, { cursor }) ?? 0, { chatId, windowId })
-    }
+      return chatId ? [[windowId, messages.find({ chatId }, { cursor }) ?? 0] as const] : []
+    })
+    this.feed.resume(new Map(positions))
   }
 
   private async run(command: ParsedCommand, id: string | undefined): Promise<Event> {
