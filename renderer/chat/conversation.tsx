@@ -47,14 +47,15 @@ function Messages({ sessionId, cwd, windowId, hitId, empty, footer }: Omit<Conve
     return () => void connection.post({ type: 'unfollow_session', sessionId })
   }, [connection, transcript, sessionId, windowId, epoch])
 
-  if (!messages) {
-    if (!failure) return <Loading />
-    return <Failure title="Could not load the conversation" error={failure.error} onRetry={failure.retry} />
-  }
   if (rows.length === 0) {
+    const loading = failure ? (
+      <Failure title="Could not load the conversation" error={failure.error} onRetry={failure.retry} />
+    ) : (
+      <Loading />
+    )
     return (
       <div className="chat-blank">
-        {empty}
+        {messages ? empty : loading}
         <div className="chat-column chat-end">{footer}</div>
       </div>
     )

@@ -101,8 +101,7 @@ export class Connection {
   }
 
   private receive(event: Event): void {
-    const changes = reduce(this.store.getState(), event)
-    if (changes) this.store.setState(changes)
+    this.store.setState((state) => reduce(state, event))
     this.outbox.receive(event)
     for (const listener of this.listeners) listener(event)
 

@@ -1,14 +1,17 @@
+import { shallow } from 'zustand/shallow'
 import type {
   Delivery,
   Event,
   EventFields,
   IndexProgress,
   LinkState,
+  Message,
   Notice,
   Run,
   SettingsView,
   WindowInfo,
 } from '../../main/protocol'
+import { put, runsAfter, windowsAfter } from '../../main/protocol/apply'
 
 /** What a page knows of one machine. */
 export interface MachineState {
@@ -52,18 +55,30 @@ export const initialState: MachineState = {
 export const isWorking = ({ status }: Pick<WindowInfo, 'status'>): boolean =>
   status === 'thinking' || status === 'tool_use'
 
-const upsert = <T>(list: T[], item: T, isSame: (other: T) => boolean): T[] =>
-  list.some(isSame) ? list.map((other) => (isSame(other) ? item : other)) : [...list, item]
+/** What is left of a streamed reply once the transcript has this message. The stream can be a reply ahead of it. */
+function streamedBeyond(reply: string, { role, kind, blocks }: Message): string {
+  if (kind === 'interrupt') return ''
+  const text = blocks
+    .map((block) => (block.type === 'text' ? block.text : ''))
+    .join('')
+    .trim()
+  if (role !== 'assistant' || !text) return reply
+  return reply.trimStart().startsWith(text) ? reply.trimStart().slice(text.length).trimStart() : ''
+}
 
-/** The part of the state that an event changes, if any. */
-export function reduce(state: MachineState, event: Event): Partial<MachineState> | undefined {
-  const patch = (windowId: string, fields: Partial<WindowInfo>) => ({
-    windows: state.windows.map((window) => (window.windowId === windowId ? { ...window, ...fields } : window)),
-  })
+function repliesAfter(replies: MachineState['replies'], event: Event): MachineState['replies'] {
+  if (!('windowId' in event) || !event.windowId) return replies
+  const before = replies[event.windowId] ?? ''
+  let reply = before
+  if (event.type === 'message_delta') reply += event.text
+  else if (event.type === 'message') reply = streamedBeyond(reply, event.message)
+  else if (event.type === 'session_changed' || event.type === 'window_closed') reply = ''
+  else if (event.type === 'status' && (event.status === 'idle' || event.status === 'stopped')) reply = ''
+  return reply === before ? replies : { ...replies, [event.windowId]: reply }
+}
+
+function otherChanges(state: MachineState, event: Event): Partial<MachineState> | undefined {
   const find = (windowId: string) => state.windows.find((window) => window.windowId === windowId)
-  const endReply = (windowId: string) =>
-    state.replies[windowId] ? { replies: { ...state.replies, [windowId]: undefined } } : undefined
-
   switch (event.type) {
     case 'sync_state': {
       const { version, device, windows, runs, link, notices } = event
@@ -71,49 +86,16 @@ export function reduce(state: MachineState, event: Event): Partial<MachineState>
       const epoch = state.epoch + 1
       return { phase: 'open', epoch, version, device, windows, runs, link, notices, queued, replies: {} }
     }
-    case 'window_ready':
+    case 'window_ready': {
       // An answer may be a repeat from long ago, so it never replaces what events have said since.
-      if (event.replyTo !== undefined && (find(event.windowId) || state.closed[event.windowId])) return undefined
-      return { windows: upsert<WindowInfo>(state.windows, event, ({ windowId }) => windowId === event.windowId) }
+      const isOldNews = event.replyTo !== undefined && (find(event.windowId) || state.closed[event.windowId])
+      return isOldNews ? { windows: state.windows } : undefined
+    }
     case 'window_closed':
-      return {
-        windows: state.windows.filter(({ windowId }) => windowId !== event.windowId),
-        closed: { [event.windowId]: { ...event, last: find(event.windowId) }, ...state.closed },
-      }
-    case 'window_renamed':
-      return patch(event.windowId, { name: event.name })
-    case 'session_changed':
-      return { ...patch(event.windowId, { sessionId: event.sessionId, cwd: event.cwd }), ...endReply(event.windowId) }
-    case 'status':
-      return {
-        ...patch(event.windowId, { status: event.status, detail: event.detail }),
-        ...((event.status === 'idle' || event.status === 'stopped') && endReply(event.windowId)),
-      }
-    case 'status_line':
-      return patch(event.windowId, { statusLine: event })
-    case 'interactive':
-      return patch(event.windowId, { prompt: event.prompt })
-    case 'interactive_closed':
-      return find(event.windowId)?.prompt?.promptId === event.promptId
-        ? patch(event.windowId, { prompt: undefined })
-        : undefined
-    case 'message_delta':
-      return { replies: { ...state.replies, [event.windowId]: (state.replies[event.windowId] ?? '') + event.text } }
-    case 'message': {
-      // Thinking reaches the transcript while the text after it may be streaming already.
-      const { role, kind, blocks } = event.message
-      const isReply = role === 'assistant' && blocks.some((block) => block.type !== 'thinking')
-      return isReply || kind === 'interrupt' ? endReply(event.windowId) : undefined
-    }
-    case 'delivery': {
+      return { closed: { [event.windowId]: { ...event, last: find(event.windowId) }, ...state.closed } }
+    case 'delivery':
       if (event.replyTo !== undefined) return undefined
-      const isSame = ({ deliveryId }: Delivery) => deliveryId === event.deliveryId
-      return { queued: upsert<Delivery>(state.queued, event, isSame).filter(({ state }) => state === 'queued') }
-    }
-    case 'run':
-      return { runs: upsert(state.runs, event.run, ({ sessionId }) => sessionId === event.run.sessionId) }
-    case 'run_closed':
-      return { runs: state.runs.filter(({ sessionId }) => sessionId !== event.sessionId) }
+      return { queued: put<Delivery>(state.queued, event, 'deliveryId').filter(({ state }) => state === 'queued') }
     case 'link':
       return { link: event }
     case 'notices':
@@ -127,4 +109,16 @@ export function reduce(state: MachineState, event: Event): Partial<MachineState>
     default:
       return undefined
   }
+}
+
+/** The same object where the event changes nothing. */
+export function reduce(state: MachineState, event: Event): MachineState {
+  const next = {
+    ...state,
+    windows: windowsAfter(state.windows, event),
+    runs: runsAfter(state.runs, event),
+    replies: repliesAfter(state.replies, event),
+    ...otherChanges(state, event),
+  }
+  return shallow(state, next) ? state : next
 }

@@ -72,8 +72,8 @@ export function QuestionForm({ prompt: { questions = [] }, answer }: FormProps) 
       </PromptBody>
       <div className="prompt-actions">
         {questions.length > 1 && (
-          <span className="grow muted small">
-            {answered} of {questions.length} answered
+          <span className="grow muted small truncate">
+            {answered} of {questions.length}
           </span>
         )}
         <Button onClick={() => answer({ decision: 'deny', message: 'The user chose not to answer.' })}>Skip</Button>

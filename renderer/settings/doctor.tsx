@@ -4,12 +4,7 @@ import { useQuery } from '../connection/use-query'
 import { Section } from '../shell/page'
 import { Button } from '../ui/button'
 import { Loaded } from '../ui/loaded'
-
-/** The machine's words, with what stands in backticks as code. */
-function WithCode({ text }: { text: string }) {
-  // biome-ignore lint/suspicious/noArrayIndexKey: a piece is known only by its place
-  return text.split('`').map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))
-}
+import { WithCode } from '../ui/with-code'
 
 export function CheckRows({ checks }: { checks: Check[] }) {
   return checks.map(({ name, ok, found, remedy }) => (
@@ -19,16 +14,18 @@ export function CheckRows({ checks }: { checks: Check[] }) {
       ) : (
         <CircleX className="danger" role="img" aria-label="Failed" />
       )}
-      <span className="check-name">{name}</span>
-      <div className="grow">
-        <p className="muted">
-          <WithCode text={found} />
-        </p>
-        {!ok && remedy && (
-          <p>
-            <WithCode text={remedy} />
+      <div className="check-text grow">
+        <span className="check-name">{name}</span>
+        <div>
+          <p className="muted">
+            <WithCode text={found} />
           </p>
-        )}
+          {!ok && remedy && (
+            <p>
+              <WithCode text={remedy} />
+            </p>
+          )}
+        </div>
       </div>
     </div>
   ))

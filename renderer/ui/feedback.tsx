@@ -1,5 +1,6 @@
 import { CircleAlert, Loader, type LucideIcon, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { WithCode } from './with-code'
 
 export const Spinner = () => <Loader className="spinner" />
 
@@ -43,7 +44,7 @@ export function Callout({ tone, icon, children, actions }: CalloutProps) {
   return (
     <div className="callout" data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
       <Icon />
-      <div className="grow">{children}</div>
+      <div className="grow">{typeof children === 'string' ? <WithCode text={children} /> : children}</div>
       {actions}
     </div>
   )

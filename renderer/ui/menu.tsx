@@ -37,9 +37,10 @@ export function Menu({ children, items, align = 'end' }: MenuProps) {
           collisionPadding={8}
           onCloseAutoFocus={runChosen}
         >
-          {items.map(({ label, hint, icon: Icon, isChosen, isDestructive, onSelect }) => (
+          {items.map(({ label, hint, icon: Icon, isChosen, isDestructive, onSelect }, index) => (
             <DropdownMenu.Item
-              key={label}
+              // biome-ignore lint/suspicious/noArrayIndexKey: two items may share a label
+              key={index}
               className={isDestructive ? 'menu-item danger' : 'menu-item'}
               onSelect={() => {
                 chosen.current = onSelect
