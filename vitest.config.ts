@@ -11,7 +11,7 @@ export default defineConfig({
           globalSetup: 'e2e/rig/build.ts',
           testTimeout: 180_000,
           hookTimeout: 180_000,
-          expect: { poll: { timeout: 60_000 } },
+          expect: { poll: { timeout: Number(process.env.RIG_WAIT_MS ?? 60_000) } },
         },
       },
     ],

@@ -16,9 +16,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 
 const id = (prefix) => `${prefix}_${randomUUID().replaceAll('-', '')}`
 const blocksOf = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []))
+const FROM_THE_CLI = /^<(system-reminder|local-command-\w+|command-name|bash-input|bash-stdout)>/
 export const textOf = (content) =>
   blocksOf(content)
-    .filter((block) => block.type === 'text' && !block.text.startsWith('<system-reminder>'))
+    .filter((block) => block.type === 'text' && !FROM_THE_CLI.test(block.text))
     .map((block) => block.text)
     .join('\n')
 

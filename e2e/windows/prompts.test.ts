@@ -65,7 +65,7 @@ test('"Yes" at the desk closes the prompt while the tool still runs, and so does
   expect(exists('done.txt')).toBe(true)
 
   const no = await chat.provoke(bash('touch no.txt'))
-  await chat.sees(/touch no.txt[^]*❯ 1\. Yes/)
+  await chat.sees(/touch no.txt.*❯ 1\. Yes/s)
   await chat.desk('Escape')
   await closed(no)
   expect(exists('no.txt')).toBe(false)

@@ -29,9 +29,8 @@ test('what is said while the app is dead arrives afterwards, in order, through t
   const from = backend.events.length
   for (const text of ['one', '/clear', 'two', '/clear', 'three']) {
     await chat.deskSays(text)
-    await (text === '/clear'
-      ? expect.poll(chat.screen).not.toContain('echo:')
-      : chat.sees(new RegExp(`echo: ${text}[^]*done`)))
+    if (text === '/clear') await expect.poll(chat.screen).not.toContain('echo:')
+    else await chat.sees(new RegExp(`echo: ${text}.*done`, 's'))
   }
   const { windows } = await product.start()
   expect(windows).toMatchObject([{ windowId: chat.windowId, status: 'idle' }])

@@ -8,6 +8,8 @@ interface Option {
   /** Empty for the prompt. */
   flag: string
   values: string[]
+  /** As they were given. */
+  words: string[]
 }
 
 function parse(args: string[]): Option[] {
@@ -16,17 +18,19 @@ function parse(args: string[]): Option[] {
     const last = options.at(-1)
     const takesMore = last?.flag && !SWITCHES.test(last.flag) && (last.values.length === 0 || LISTS.test(last.flag))
     const [, flag, value] = /^(--?[a-zA-Z][\w-]*)(?:=(.*))?$/s.exec(arg) ?? []
-    if (arg === '--') return [...options, { flag: '', values: args.slice(position) }]
-    if (flag) options.push({ flag, values: value === undefined ? [] : [value] })
-    else if (takesMore) last.values.push(arg)
-    else options.push({ flag: '', values: [arg] })
+    if (arg === '--') return [...options, { flag: '', values: [], words: args.slice(position) }]
+    if (flag) options.push({ flag, values: value === undefined ? [] : [value], words: [arg] })
+    else if (takesMore) {
+      last.values.push(arg)
+      last.words.push(arg)
+    } else options.push({ flag: '', values: [], words: [arg] })
   }
   return options
 }
 
 const join = (options: Option[]) =>
   options.flatMap(({ flag, values }) =>
-    values.length === 1 && flag.startsWith('--') ? `${flag}=${values[0]}` : flag ? [flag, ...values] : values,
+    values.length === 1 && flag.startsWith('--') ? `${flag}=${values[0]}` : [flag, ...values],
   )
 
 /** What we need to know of the arguments that a caller passes on to `claude`. */
@@ -37,10 +41,9 @@ export function readArguments(args: string[]) {
   const isFork = options.some(({ flag }) => flag === '--fork-session')
   return {
     /** Without `--settings`, which is merged into ours. */
-    args: join(options.filter(({ flag }) => flag !== '--settings')),
+    args: options.flatMap(({ flag, words }) => (flag === '--settings' ? [] : words)),
     settings: valueFor('--settings'),
     picksSession: options.some(({ flag }) => PICKS_SESSION.test(flag)),
-    continues: !isFork && options.some(({ flag }) => flag === '-c' || flag === '--continue'),
     resumes: !isFork && resumed && /^[\da-f-]{36}$/i.test(resumed) ? resumed : undefined,
     /** For a revival: a prompt must not be sent again, and restrictions must still hold. */
     lasting: join(options.filter(({ flag }) => flag && !PICKS_SESSION.test(flag) && !FIRST_LAUNCH_ONLY.test(flag))),

@@ -10,6 +10,8 @@ export interface PermissionRequest {
 }
 
 const ACCEPT_EDITS: PermissionUpdate = { type: 'setMode', mode: 'acceptEdits', destination: 'session' }
+/** Otherwise the CLI returns to the mode before plan mode, which may be one that Shift+Tab only passed through. */
+const ASK_FIRST: PermissionUpdate = { type: 'setMode', mode: 'default', destination: 'session' }
 
 function describeUpdate(update: PermissionUpdate): string {
   if (update.type === 'setMode')
@@ -50,7 +52,8 @@ export function decide(request: PermissionRequest, { decision, message, answers 
   }
 
   if (!decision) throw new ProxyError('bad_request', 'This prompt takes `decision`: allow, allow_always or deny.')
-  const updatedPermissions = decision === 'allow_always' ? standingRules(request) : []
+  const updatedPermissions =
+    decision === 'allow_always' ? standingRules(request) : request.toolName === 'ExitPlanMode' ? [ASK_FIRST] : []
   // ExitPlanMode ignores an `allow` that has no updatedInput.
   return {
     behavior: 'allow',

@@ -28,8 +28,8 @@ export const asProse = (text: string): string => (text.startsWith('!') ? ` ${tex
 const INSIDE_IMAGE_EXTENSION = /(?<=\.)(?=png|jpe?g|gif|webp)/i
 /** No piece ends inside a character with marks or joiners, nor in what looks like a focus report. */
 const PIECE = new RegExp(
-  `[^]{1,${MAX_PASTE_CHARS / 2}}(?<!\\u200d|\\[[IO])(?![\\p{M}\\p{Emoji_Modifier}\\u200d])|[^]{1,${MAX_PASTE_CHARS / 2}}`,
-  'gu',
+  `.{1,${MAX_PASTE_CHARS / 2}}(?<!\\u200d|\\[[IO])(?![\\p{M}\\p{Emoji_Modifier}\\u200d])|.{1,${MAX_PASTE_CHARS / 2}}`,
+  'gsu',
 )
 const FEW_LINES = new RegExp(`(?:[^\\n]*\\n){1,${MAX_PASTE_NEWLINES}}|[^\\n]+`, 'g')
 

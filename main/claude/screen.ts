@@ -46,7 +46,10 @@ function findInput(styled: string[], lines: string[], cursor: { x: number; y: nu
   const marker = rows[0]?.[0] ?? ''
   if (top < 0 || cursor.y <= top || cursor.y >= bottom || !/^([❯>!]( |$)| {2}|$)/.test(rows[0] ?? 'x')) return undefined
   const hasPlaceholder = cursor.x === 2 && cursor.y === top + 1 && DIM.test(styled[top + 1] ?? '')
-  const typed = hasPlaceholder ? '' : rows.map((row) => row.slice(2)).join('\n')
+  // After a command's name and a space, the CLI hints at its arguments beyond the cursor.
+  const hint = /^. \/[!-~]+ (?= \S)/.exec(rows[0] ?? '')?.[0]
+  const shown = hint && hint.length === cursor.x && cursor.y === top + 1 ? [hint.trimEnd()] : rows
+  const typed = hasPlaceholder ? '' : shown.map((row) => row.slice(2)).join('\n')
   const text = marker === '!' ? `!${typed}` : typed
   const input: InputBox = {
     text,
@@ -73,7 +76,8 @@ function findOptionRows(lines: string[], pointer: number): number[] {
   }
   const paragraphStarts = rows.filter((row) => !rows.includes(row - 1))
   // Either one option a line, or one a paragraph, with a description under it.
-  return paragraphStarts.length > 1 ? paragraphStarts : rows
+  if (paragraphStarts.length > 1 && paragraphStarts.includes(pointer)) return paragraphStarts
+  return rows.filter((row, position) => row - position === pointer - rows.indexOf(pointer))
 }
 
 function findDialog(all: string[], cursorRow: number): Dialog | undefined {

@@ -18,7 +18,9 @@ function readEnvFile(path: string | undefined): Variables {
   if (!path || !existsSync(path)) return {}
   const text = readText(path)
   if (text.includes('\0')) throw new ProxyError('bad_request', `${path} is not UTF-8 text. Save it as UTF-8.`)
-  return tidy(Object.fromEntries(Object.entries(parse(text)).map(([name, value]) => [name.toUpperCase(), value])))
+  // dotenv starts a comment at any #, which would cut a token or a connection string short. A shell does not.
+  const quoted = text.replace(/^([\s\w]+=[ \t]*)([^\s"'`#]+#[^\s']*)/gm, "$1'$2'")
+  return tidy(Object.fromEntries(Object.entries(parse(quoted)).map(([name, value]) => [name.toUpperCase(), value])))
 }
 
 /**

@@ -69,9 +69,10 @@ export class Typist {
     const timeout = ECHO_TIMEOUT_MS + this.typing.text.length / 10
     const isOver = (next: Screen) => this.holdsText(next) || this.isMixed(next) || next.dialog
     const typed = await this.claude.waitFor(isOver, timeout)
-    if (this.holdsText(typed)) return this.submit({ draftIsSame: hasDraft && this.holdsText(screen) })
-    if (!typed.input) return 'later'
-    return this.withdraw(hasDraft)
+    if (!this.holdsText(typed)) return typed.input ? this.withdraw(hasDraft) : 'later'
+    const outcome = await this.submit({ draftIsSame: hasDraft && this.holdsText(screen) })
+    if (input.text.startsWith('!')) await this.restoreShellDraft()
+    return outcome
   }
 
   /** The CLI puts a stashed draft back after the next submit. */
@@ -80,6 +81,12 @@ export class Typist {
     const isOver = ({ input }: Screen) => !input || input.isEmpty || input.hasStash
     const { input } = await this.claude.waitFor(isOver, ECHO_TIMEOUT_MS)
     return input?.isEmpty ?? false
+  }
+
+  /** A draft in shell mode is the one kind that the CLI leaves in the stash. */
+  private async restoreShellDraft(): Promise<void> {
+    const { input } = await this.claude.waitUntilSteady(boxText, 300, ECHO_TIMEOUT_MS)
+    if (input?.isEmpty && input.hasStash) await this.claude.pane.press('C-s')
   }
 
   private async enterText(rows: number): Promise<void> {
