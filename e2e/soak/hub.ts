@@ -40,7 +40,8 @@ export async function hubRoute(rig, random) {
 
   const route = Object.assign(new EventEmitter(), {
     env: { SERVER_URL: `ws://127.0.0.1:${relay.port}/api/gateway`, PROXY_TOKEN: device.token },
-    send: (command) => viewer?.socket.send(JSON.stringify(command), () => {}),
+    // As in the dashboard, a new command waits until the unanswered ones have been sent again.
+    send: (command) => viewer?.isSynced && viewer.socket.send(JSON.stringify(command), () => {}),
     faults: {
       ...linkFaults(relay, random),
       async 'hub killed'() {
@@ -79,7 +80,9 @@ export async function hubRoute(rig, random) {
         heard.socket.push(event)
       }
       route.emit('event', event)
-      if (event.type === 'device_state') route.emit('connected')
+      if (event.type !== 'sync_state' || event.replyTo) return
+      viewer.isSynced = true
+      route.emit('connected')
     })
     viewer.post({ type: 'sync_state', cursors })
     await viewer.closed
