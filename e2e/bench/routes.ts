@@ -6,7 +6,7 @@
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { apiClient } from '../api/client'
 import { API_TOKEN, createRig, ROOT } from '../rig'
@@ -37,7 +37,7 @@ async function listWork(api, corpus, cwd) {
   const fullest = await idOf(corpus.projects.toSorted((a, b) => b.sessions - a.sessions)[0].cwd)
   const { sessions } = await peer.call('list_sessions')
   const doomed = sessions.map(({ id }) => id).filter((id) => id !== sessionId)
-  const { windowId } = await peer.openWindow({ cwd })
+  const { windowId } = await peer.openWindow({ cwd: dirname(cwd) })
   const messageId = (await peer.call('get_messages', { sessionId, limit: 500 })).messages[0].id
 
   const route = (name, path, body) => [
@@ -92,7 +92,7 @@ async function listWork(api, corpus, cwd) {
     command('git_diff', { cwd, path: 'part0/module0/file0.ts' }),
     command('read_project_file (5 MiB)', { cwd, path: '/photo.png' }),
     command('upload_file (5 MiB)', { name: 'photo.png', data: Buffer.alloc(5 * MEBIBYTE).toString('base64') }),
-    command('read_file (1 MiB)', { windowId, path: 'notes.txt' }),
+    command('read_file (1 MiB)', { windowId, path: 'app/notes.txt' }),
     command('open_shell', { streamId: 'shell', cwd, cols: 80, rows: 24 }),
     command('terminal_input', { streamId: 'shell', data: ' ' }),
     command('terminal_resize', { streamId: 'shell', cols: 100, rows: 30 }),
