@@ -13,6 +13,7 @@ function longSession(app, word = 'nothing') {
 /** Scrolls by a screen at a time, as a reader does, until `target` is in view. */
 const scrollUntil = (app, target, direction) =>
   expect(async () => {
+    await app.log.dispatchEvent('wheel')
     await app.log.evaluate((log, direction) => log.scrollBy(0, direction * log.clientHeight), direction)
     expect(await target.count()).toBe(1)
   }).toPass({ intervals: [20] })

@@ -51,7 +51,7 @@ export function Overview() {
             </div>
           </Section>
         )}
-        {windows.length > 0 ? (
+        {windows.length > 0 && (
           <Section title="Windows" aside={<span className="muted">{windows.length}</span>}>
             <div className="window-grid">
               {windows.map((window) => (
@@ -59,10 +59,6 @@ export function Overview() {
               ))}
             </div>
           </Section>
-        ) : (
-          <Suspense>
-            <Welcome />
-          </Suspense>
         )}
         {runs.length > 0 && (
           <Section title="Other sessions" aside={<span className="muted">{runs.length}</span>}>
@@ -73,6 +69,7 @@ export function Overview() {
             </div>
           </Section>
         )}
+        <Suspense>{windows.length === 0 && <Welcome />}</Suspense>
         {isPhone && <Usage />}
       </div>
     </>
