@@ -53,7 +53,8 @@ test('the packaged app runs the main job', async ({ rig, backend }) => {
   const app = await rig.serve([program, ...flags], { ...backend.env, ELECTRON_RUN_AS_NODE: '1' })
   await runMainJob(rig, backend, app.url)
 
-  const browser = await chromium.connectOverCDP(app.output().match(/DevTools listening on (\S+)/)[1])
+  const [, endpoint] = app.output().match(/DevTools listening on (\S+)/)
+  const browser = await chromium.connectOverCDP(endpoint, { noDefaults: true })
   const [dashboard] = browser.contexts()[0].pages()
   await expect(dashboard.getByText('проект').first()).toBeVisible()
   await browser.close()

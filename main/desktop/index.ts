@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { app, dialog, powerMonitor } from 'electron'
 import Store, { type Options } from 'electron-store'
 import type { OpenStore } from '../core/settings'
@@ -18,6 +19,8 @@ import { registerPageScheme, servePage } from './page'
 import { TokenStore } from './token-store'
 import { setUpTray } from './tray'
 
+const CLOSE_DEADLINE_MS = 10_000
+
 /** electron-store has its own copy of `conf`, whose types the compiler tells apart. */
 const openStore: OpenStore = (options) => new Store(options as Options<Record<string, unknown>>)
 
@@ -34,10 +37,12 @@ function closeOnQuit(product: Product): void {
   app.on('window-all-closed', () => {})
   // Libraries that clean up on a signal end the process at once, unless someone else listens for it.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit())
-  let closing: Promise<void> | undefined
+  let isClosing = false
   app.on('will-quit', (event) => {
     event.preventDefault()
-    closing ??= product.close().finally(() => app.exit())
+    if (isClosing) return
+    isClosing = true
+    Promise.race([product.close(), delay(CLOSE_DEADLINE_MS)]).finally(() => app.exit())
   })
 }
 
