@@ -2,7 +2,7 @@
 // checkout of 5,000 files. It shows the worst gap: each is held to 100 ms, past which an answer no longer feels instant.
 //
 // Each figure is the median of five, from sending until the client has parsed the answer, once the index is complete.
-// A whole session is held to the SDK's `getSessionMessages` instead, and counts until its last byte.
+// A whole session is held to the SDK's `getSessionMessages` behind a bare server instead, until the last byte.
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
@@ -10,6 +10,7 @@ import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { apiClient } from '../api/client'
 import { API_TOKEN, createRig, ROOT } from '../rig'
+import { serveSdk } from '../rig/sdk-server'
 import { median, repeat, time } from '../rig/timing'
 
 const INSTANT_MS = 100
@@ -106,19 +107,23 @@ async function listWork(api, corpus, cwd) {
   ]
 }
 
+/** Not at the large scale, where the SDK's answer is longer than a string can be. */
 async function wholeSession(rig, url, { sessionId }) {
-  const ours = await time(async () => {
-    const headers = { authorization: `Bearer ${API_TOKEN}` }
-    await (await fetch(`${url}/api/session/${sessionId}/message`, { headers })).body.pipeTo(new WritableStream())
-  })
-  const script = `
-    const { getSessionMessages } = await import('@anthropic-ai/claude-agent-sdk')
-    const start = performance.now()
-    for (const message of await getSessionMessages('${sessionId}')) JSON.stringify(message)
-    console.log(String(performance.now() - start))`
-  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: ROOT, env: rig.env })
-  const name = 'GET /session/:id/message, all of the largest'
-  return { name, unit: 'ms', ours, baseline: Number(printed), baselineName: 'getSessionMessages', target: 1 }
+  const sdk = await serveSdk(
+    rig,
+    `async (_, reply) => reply.end(JSON.stringify(await sdk.getSessionMessages('${sessionId}')))`,
+  )
+  const headers = { authorization: `Bearer ${API_TOKEN}` }
+  const download = (origin) =>
+    time(async () => {
+      const { ok, body } = await fetch(`${origin}/api/session/${sessionId}/message`, { headers })
+      if (!ok) throw new Error(`${origin} did not give the session.`)
+      await body.pipeTo(new WritableStream())
+    })
+  const [ours, baseline] = [await download(url), await download(sdk.url)]
+  await sdk.stop()
+  const name = 'GET /session/:id/message, all of the largest, first time'
+  return { name, unit: 'ms', ours, baseline, baselineName: 'getSessionMessages', target: 1 }
 }
 
 export default async function routes({ scale }) {
@@ -131,7 +136,7 @@ export default async function routes({ scale }) {
     const { url } = await rig.start()
     const api = apiClient(url)
     while ((await api.get('/api/search?q=the')).headers['x-index-complete'] !== 'true') await sleep(250)
-    const rows = [await wholeSession(rig, url, corpus.big)]
+    const rows = scale > 1 ? [] : [await wholeSession(rig, url, corpus.big)]
     for (const [name, work] of await listWork(api, corpus, cwd)) {
       const ours = median(await repeat(REPEATS, () => time(work)))
       rows.push({ name, unit: 'ms', ours, baseline: INSTANT_MS, baselineName: 'limit', target: 1 })

@@ -6,20 +6,16 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { pathToFileURL } from 'node:url'
 import { apiClient } from '../api/client'
 import { CLAUDE, createRig, ROOT } from '../rig'
+import { serveSdk } from '../rig/sdk-server'
 import { median, repeat, time } from '../rig/timing'
 
 const REPEATS = 9
 const PAUSE_MS = 700
 
-const SDK_SERVER = `
-  import { createServer } from 'node:http'
-  import { json } from 'node:stream/consumers'
-  import { query } from '${pathToFileURL(join(ROOT, 'node_modules/@anthropic-ai/claude-agent-sdk/sdk.mjs'))}'
-  const server = createServer(async (request, response) => {
-    const { prompt, cwd } = await json(request)
+const QUERY = `async (request, response) => {
+    const { prompt, cwd } = JSON.parse(Buffer.concat(await request.toArray()))
     const id = request.url.split('/')[3]
     const options = {
       cwd,
@@ -28,12 +24,12 @@ const SDK_SERVER = `
       systemPrompt: { type: 'preset', preset: 'claude_code' },
     }
     const write = (name, data) => response.write('event: ' + name + '\\ndata: ' + JSON.stringify(data) + '\\n\\n')
-    for await (const message of query({ prompt, options })) {
+    for await (const message of sdk.query({ prompt, options })) {
       if (message.type === 'assistant') write('message', message)
       if (message.type === 'result') write('done', { sessionId: message.session_id })
     }
     response.end()
-  }).listen(0, '127.0.0.1', () => console.log('running at http://127.0.0.1:' + server.address().port))`
+  }`
 
 /** Times a new session and then its next turn. */
 async function converse(api, cwd) {
@@ -54,7 +50,7 @@ export default async function runs({ scale }) {
     execFileSync(process.execPath, [join(ROOT, 'e2e/rig/corpus.mjs'), rig.home, String(scale)])
     execFileSync('sync')
     const ours = apiClient((await rig.start()).url)
-    const sdk = apiClient((await rig.serve([process.execPath, '--input-type=module', '-e', SDK_SERVER])).url)
+    const sdk = apiClient((await serveSdk(rig, QUERY)).url)
     const cwd = rig.folder()
     const round = async () => ({ ours: await converse(ours, cwd), baseline: await converse(sdk, cwd) })
     await round()
