@@ -4,6 +4,7 @@ import { writeFile } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { shell } from 'electron'
 import which from 'which'
+import { shellQuote } from '../claude/hooks'
 import type { Core } from '../core'
 import { ProxyError } from '../protocol'
 import { spawnDetached } from '../support/spawn-detached'
@@ -25,12 +26,10 @@ const TERMINALS = new Map([
   ['xterm', ['-e']],
 ])
 
-const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
-
 /** macOS gives a `.command` file to the user's terminal, which needs no permission to control other apps. */
 async function writeScript(argv: string[]): Promise<string> {
   const path = ownFile(`attach-${randomUUID()}.command`)
-  await writeFile(path, `#!/bin/sh\nrm -f "$0"\nunset TMUX\nexec ${argv.map(quote).join(' ')}\n`, { mode: 0o700 })
+  await writeFile(path, `#!/bin/sh\nrm -f "$0"\nunset TMUX\nexec ${argv.map(shellQuote).join(' ')}\n`, { mode: 0o700 })
   return path
 }
 
