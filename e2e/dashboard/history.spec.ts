@@ -151,6 +151,14 @@ atBothSizes(() => {
     expect(requested).toEqual([])
   })
 
+  test('shows as plain text the markdown that is nested too deep to draw', async ({ app }) => {
+    const transcript = app.transcript(app.rig.folder(app.unique('deep')))
+    transcript.turn('lists', `${'- '.repeat(3000)}innermost`).turn('stars', `${'*a **b '.repeat(1000)}last`)
+    await app.goTo(`/s/${transcript.id}`)
+    await expect(app.log.locator('.code-block').last()).toContainText('**b last')
+    await scrollUntil(app, app.log.locator('.code-block', { hasText: 'innermost' }), -1)
+  })
+
   test('resumes a finished session in a window', async ({ app, page }) => {
     const transcript = app.transcript(app.rig.folder(app.unique('resumed'))).turn('Remember the word plum')
     await app.goTo(`/s/${transcript.id}`)

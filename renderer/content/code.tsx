@@ -1,17 +1,30 @@
 import { useMemo } from 'react'
+import { plural } from '../support/format'
 import { CopyButton } from '../ui/button'
 import { Line, useTokens } from './highlight'
 import { Lines } from './lines'
+
+/** A minified file is one line, which would take seconds to lay out. */
+const MAX_FILE_LINE = 10_000
 
 interface CodeProps {
   code: string
   language?: string
 }
 
-function useLines(code: string, language: string | undefined) {
+function useLines(code: string, language: string | undefined, maxLength = Number.POSITIVE_INFINITY) {
   const lines = useMemo(() => code.replace(/\r?\n$/, '').split(/\r?\n/), [code])
   const tokens = useTokens(code, language)
-  return { count: lines.length, draw: (index: number) => <Line text={lines[index] ?? ''} tokens={tokens?.[index]} /> }
+  function draw(index: number) {
+    const text = lines[index] ?? ''
+    if (text.length <= maxLength) return <Line text={text} tokens={tokens?.[index]} />
+    return (
+      <>
+        {text.slice(0, maxLength)} <span className="badge">{plural(text.length - maxLength, 'more character')}</span>
+      </>
+    )
+  }
+  return { count: lines.length, draw }
 }
 
 export function CodeBlock({ code, language }: CodeProps) {
@@ -28,7 +41,7 @@ export function CodeBlock({ code, language }: CodeProps) {
 
 /** A whole file, with line numbers. `markedLine` counts from 1. */
 export function CodeFile({ code, language, markedLine }: CodeProps & { markedLine?: number }) {
-  const { count, draw } = useLines(code, language)
+  const { count, draw } = useLines(code, language, MAX_FILE_LINE)
   return (
     <Lines count={count} label="File contents" fills startAt={markedLine}>
       {(index) => (

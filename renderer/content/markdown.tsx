@@ -3,11 +3,25 @@ import { Image } from 'lucide-react'
 import { memo, type ReactNode, useContext } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
+import { ErrorBoundary } from '../ui/error-boundary'
 import { CodeBlock } from './code'
 import { looksLikeFile, OpenFileContext } from './file-links'
 
-/** Longer text is shown as it is: parsing it would freeze the page. */
 const MAX_LENGTH = 100_000
+/** Parsing takes quadratic time in the markup of one paragraph or table. */
+const MAX_MARKS = 2000
+/** And in the depth of lists and quotes. */
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){40}|^[ \t]{120,}[-*+\d]/m
+
+/** Such text is shown as it is: parsing it would freeze the page. */
+function isTooHard(text: string): boolean {
+  if (text.length > MAX_LENGTH) return true
+  const outsideFences = text.split(/^ *```/m).filter((_, index) => index % 2 === 0)
+  return outsideFences.some(
+    (prose) =>
+      TOO_DEEP.test(prose) || prose.split('\n\n').some((block) => block.split(/[*_~[\]|>]/).length > MAX_MARKS),
+  )
+}
 
 export function FileLink({ reference, children }: { reference: string; children: ReactNode }) {
   const openFile = useContext(OpenFileContext)
@@ -77,14 +91,17 @@ const plugins = [remarkGfm]
 const keepUrl = (url: string) => url
 
 /** HTML in the text is shown as text. */
-export const Markdown = memo(({ text }: { text: string }) =>
-  text.length > MAX_LENGTH ? (
-    <CodeBlock code={text} />
-  ) : (
-    <div className="markdown">
-      <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={keepUrl}>
-        {text}
-      </ReactMarkdown>
-    </div>
-  ),
-)
+export const Markdown = memo(({ text }: { text: string }) => {
+  const plain = <CodeBlock code={text} />
+  if (isTooHard(text)) return plain
+  return (
+    // Deep nesting overflows the stack.
+    <ErrorBoundary fallback={plain}>
+      <div className="markdown">
+        <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={keepUrl}>
+          {text}
+        </ReactMarkdown>
+      </div>
+    </ErrorBoundary>
+  )
+})

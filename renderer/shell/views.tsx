@@ -15,7 +15,7 @@ export const Palette = lazy(() => import('../palette/palette'))
 export function Views() {
   // Deferred, so that the old view stays while a new one's script loads: a fallback would show for 300 ms at least.
   const location = useDeferredValue(useLocation()[0])
-  const view = /^\/(w\/[^/]+|[^/]*)/.exec(location)?.[0]
+  const view = /^\/([ws]\/[^/]+|[^/]*)/.exec(location)?.[0]
   return (
     <Suspense fallback={<Loading />}>
       <ErrorBoundary key={view}>
