@@ -90,6 +90,9 @@ export async function createRig({ reply, claudeSettings = { permissions: { defau
       const restart = async () => {
         const hello = backend.next({ type: 'sync_state', hello: true })
         const app = await rig.start({ env: { ...backend.env, ...extraEnv } })
+        await hello
+        // An answer to the hello ends the app's wait for cursors.
+        await backend.call('sync_state')
         return Object.assign(app, { hello: await hello })
       }
       return { backend, restart, app: await restart() }

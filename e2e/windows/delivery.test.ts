@@ -164,6 +164,29 @@ test('a message waits behind a permission dialog, never answers it, and can be c
   expect((await backend.send('cancel_message', { deliveryId: kept.deliveryId })).code).toBe('bad_request')
 })
 
+test('a message is not typed to a subagent that is in view at the desk', async () => {
+  const other = await product.open()
+  const task = { description: 'Work', prompt: 'do:slow 600 200', subagent_type: 'general-purpose' }
+  await other.send(`do:tool Agent ${JSON.stringify(task)}`)
+  await other.sees(/Waiting for 1 background agent.*◯ general-purpose/s)
+  const select = async (key, pointed) => {
+    await other.desk(key)
+    await other.sees(new RegExp(`^❯ . ${pointed}`, 'm'))
+  }
+  await select('Down', 'main')
+  await select('Down', 'general-purpose')
+  await other.desk('Enter')
+  await other.sees(/◯ main/)
+  await other.desk('-l', 'x')
+  await other.sees(/^❯ x$/m)
+  await other.desk('BSpace')
+  const { deliveryId } = await other.send('for the main conversation')
+  await other.waitFor({ deliveryId, state: 'queued', reason: /subagent/ })
+  await other.call('kill_window')
+  await other.waitFor({ deliveryId, state: 'failed', reason: /window closed/ })
+  expect(timesSeen('for the main conversation')).toBe(0)
+})
+
 test('attachments are downloaded without the token, and an image arrives as an image', async () => {
   const headers = []
   const server = createServer((request, response) => {

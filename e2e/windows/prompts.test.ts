@@ -1,9 +1,20 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
+import { openTerminal } from '../rig/terminal'
 import { bash, startWindows } from './helpers'
 
 let product, rig, backend, chat
+
+const USAGE_LIMIT = {
+  status: 429,
+  headers: {
+    'x-should-retry': 'false',
+    'anthropic-ratelimit-unified-status': 'rejected',
+    'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+    'anthropic-ratelimit-unified-reset': String(Math.floor(Date.now() / 1000) + 7200),
+  },
+}
 
 const exists = (name) => existsSync(join(rig.folder(), name))
 const answer = ({ promptId }, fields) => backend.send('answer', { promptId, ...fields })
@@ -11,7 +22,9 @@ const closed = ({ promptId }) => backend.waitFor({ type: 'interactive_closed', p
 const reply = (pattern) => chat.waitFor({ type: 'message', message: { role: 'assistant', blocks: pattern } })
 
 beforeAll(async () => {
-  product = await startWindows()
+  product = await startWindows({
+    reply: (body) => (rig?.prompts().at(-1) === 'over the limit' && body.tools?.length ? USAGE_LIMIT : undefined),
+  })
   ;({ rig, backend } = product)
   chat = await product.open()
 })
@@ -128,21 +141,29 @@ test('prompts of parallel tools queue, and each answer reaches its own', async (
   expect(results).not.toContain('root:')
 })
 
-test.each([false, true])("a subagent's prompt can be answered (in the background: %s)", async (run_in_background) => {
-  const task = {
-    description: 'Make a file',
-    prompt: bash(`touch sub-${run_in_background}.txt`),
-    subagent_type: 'general-purpose',
-    run_in_background,
+test("a subagent's prompt is structured, and becomes a dialog on screen when someone is at the desk", async () => {
+  const delegate = (file) => {
+    const task = { description: 'Make a file', prompt: bash(`touch ${file}`), subagent_type: 'general-purpose' }
+    return chat.provoke(`do:tool Agent ${JSON.stringify(task)}`)
   }
-  const prompt = await chat.provoke(`do:tool Agent ${JSON.stringify(task)}`)
-  expect(prompt).toMatchObject({ kind: 'permission', tool: { name: 'Bash' } })
-  await chat.sees(/Do you want to proceed/)
-  expect((await answer(prompt, { decision: 'allow' })).type).toBe('ok')
-  await expect.poll(() => exists(`sub-${run_in_background}.txt`)).toBe(true)
+  const unattended = await delegate('sub-1.txt')
+  expect(unattended).toMatchObject({ kind: 'permission', tool: { name: 'Bash' } })
+  await answer(unattended, { decision: 'allow' })
+  await expect.poll(() => exists('sub-1.txt')).toBe(true)
+  await chat.idle()
+
+  await delegate('sub-2.txt')
+  const opened = chat.next({ type: 'interactive', prompt: { kind: 'dialog' } })
+  const terminal = openTerminal(rig, (await chat.call('get_attach_command')).argv)
+  await terminal.sees(/touch sub-2\.txt.*Do you want to proceed/s)
+  expect(exists('sub-2.txt')).toBe(false)
+  await answer((await opened).prompt, { option: 0 })
+  await expect.poll(() => exists('sub-2.txt')).toBe(true)
+  terminal.pty.kill()
 })
 
 test('/model comes as a dialog, and takes an option or a cancel', async () => {
+  chat = await product.open()
   const open = async () => {
     const opened = chat.next({ type: 'interactive' })
     await chat.call('send_command', { command: '/model' })
@@ -157,7 +178,6 @@ test('/model comes as a dialog, and takes an option or a cancel', async () => {
   await answer(first, { decision: 'deny' })
   await closed(first)
 
-  chat = await product.open()
   const second = await open()
   expect((await answer(first, { option: 0 })).code).toBe('stale_prompt')
   expect((await answer(second, { option: 99 })).code).toBe('bad_request')
@@ -165,7 +185,7 @@ test('/model comes as a dialog, and takes an option or a cancel', async () => {
   await chat.waitFor({ type: 'status_line', model: /Haiku/ })
 })
 
-test('interrupt ends a turn, and an API error or a usage limit shows as that', async () => {
+test('interrupt ends a turn, and an API error shows as that', async () => {
   await chat.send('do:slow 100 200')
   await chat.next({ type: 'message_delta' })
   await chat.call('interrupt')
@@ -177,4 +197,14 @@ test('interrupt ends a turn, and an API error or a usage limit shows as that', a
   await chat.send('do:fail 529')
   await chat.waitFor({ type: 'status', status: 'thinking', detail: /529.*retrying/ })
   await chat.call('interrupt')
+})
+
+test("a subscriber's plan usage shows, and so does a usage limit with its reset time", async () => {
+  // With a token in place of a key, the CLI reads the scripted model's rate limit headers.
+  chat = await product.open({ env: { ...rig.env, ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'scripted' } })
+  await chat.say('within the limit')
+  const { sessionResetsAt } = await chat.waitFor({ type: 'status_line', sessionPercent: 24, weekPercent: 3 })
+  expect(sessionResetsAt).toBeGreaterThan(Date.now())
+  await chat.say('over the limit')
+  expect((await chat.state()).detail).toMatch(/limit · resets \d/)
 })

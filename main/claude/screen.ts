@@ -120,6 +120,9 @@ export function readScreen(styled: string[], cursor: { x: number; y: number }): 
 
 export const looksBusy = ({ footer }: Screen): boolean => footer.some((line) => line.includes('esc to interrupt'))
 
+/** The prompt box then speaks to the subagent that is in view. */
+export const showsSubagent = ({ footer }: Screen): boolean => footer.some((line) => /^[❯\s]*◯ main$/.test(line))
+
 const aboveInput = ({ lines, input }: Screen): string[] => (input ? lines.slice(0, input.top).filter(Boolean) : [])
 
 /** The CLI keeps a dialog out of sight while the prompt box holds a draft. */

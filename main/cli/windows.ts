@@ -54,7 +54,7 @@ async function show(find: (core: CoreClient) => Promise<WindowInfo>): Promise<vo
 }
 
 export function open(folder: string, args: string[]): Promise<void> {
-  const env = process.env as Record<string, string>
+  const env = { ...process.env } as Record<string, string>
   return show((core) => core.call('create_window', { cwd: resolve(untildify(unquote(folder))), args, env }))
 }
 

@@ -52,6 +52,7 @@ export const delivery = z.object({
   windowId: z.string(),
   deliveryId: z.string(),
   state: z.enum(['queued', 'accepted', 'failed']),
+  /** Why it failed, or why it is still queued where no prompt explains that. */
   reason: z.string().optional(),
   /** The start of the text, so that any client can show what is waiting. */
   preview: z.string().optional(),

@@ -26,6 +26,8 @@ export class Pane {
   readonly onOutput = this.output.subscribe
   readonly onResize = this.resized.subscribe
   readonly onGone = this.gone.subscribe
+  /** A person's terminal is attached to its window or its session. */
+  isAttended = false
   private size?: string
 
   constructor(

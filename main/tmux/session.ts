@@ -95,8 +95,8 @@ export class TmuxSession {
     return rows.map((row) => {
       const pane = this.track(connection, row.pane_id, row.pane_pid)
       pane.noteSize(`${row.pane_width}x${row.pane_height}`)
-      const attended = people.some((client) => client.session_id === sessionId || client.window_id === row.window_id)
-      if (row[STAMP] && !attended && (row.window_width !== COLS || row.window_height !== ROWS)) {
+      pane.isAttended = people.some((client) => client.session_id === sessionId || client.window_id === row.window_id)
+      if (row[STAMP] && !pane.isAttended && (row.window_width !== COLS || row.window_height !== ROWS)) {
         connection.run(restoreSize(row.window_id)).catch(() => {})
       }
       const exit = {

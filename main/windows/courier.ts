@@ -17,6 +17,11 @@ const MAX_GARBLED = 3
 const CONFIRM_TIMEOUT_MS = 65_000
 const RETRY_MS = 250
 
+const WAIT_REASONS = {
+  occupied: 'Waiting: the prompt box holds a draft, and another is stashed. Send or clear one in the terminal.',
+  away: "Waiting: the terminal shows another view, such as a subagent's. Return to the main conversation there.",
+}
+
 export interface CourierDependencies {
   host: Host
   outbox: Outbox
@@ -146,12 +151,8 @@ export class Courier {
         return 'later' as const
       })
       if (outcome === 'garbled') garbled = { item, count: garbled.item === item ? garbled.count + 1 : 1 }
-      if (outcome === 'occupied') {
-        this.fail(
-          item,
-          'The prompt box holds a draft, and another is stashed. Send or clear one at the desk, then try again.',
-        )
-      } else if (outcome === 'refused' || (garbled.item === item && garbled.count >= MAX_GARBLED)) {
+      if (outcome === 'occupied' || outcome === 'away') this.explainWait(item, WAIT_REASONS[outcome])
+      if (outcome === 'refused' || (garbled.item === item && garbled.count >= MAX_GARBLED)) {
         this.fail(item, "Claude's prompt box did not take the text. Nothing was sent. Look at the terminal.")
       } else if (outcome !== 'entered') await this.changed.next(running.hasPrompt ? 60_000 : RETRY_MS)
     }
@@ -224,6 +225,16 @@ export class Courier {
     }
   }
 
+  private explainWait(item: Item, reason: string): void {
+    if (item.reason === reason || item.state !== 'queued') return
+    this.needs.outbox.update(item, { reason })
+    this.announce(item)
+  }
+
+  private announce(item: Item): void {
+    if (item.kind === 'message') this.needs.host.emit({ type: 'delivery', ...toDelivery(item) })
+  }
+
   private accept(item: Item): void {
     this.end(item, { state: 'accepted' }, '')
     this.unread.push(item)
@@ -237,8 +248,8 @@ export class Courier {
 
   private end(item: Item, changes: Partial<Item>, result: string | Error): void {
     if (this.queue.includes(item)) this.queue.splice(this.queue.indexOf(item), 1)
-    this.needs.outbox.update(item, changes)
-    if (item.kind === 'message') this.needs.host.emit({ type: 'delivery', ...toDelivery(item) })
+    this.needs.outbox.update(item, { reason: undefined, ...changes })
+    this.announce(item)
     this.settlers.get(item)?.(result)
     this.settlers.delete(item)
     this.waiters.delete(item)

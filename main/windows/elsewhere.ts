@@ -114,7 +114,9 @@ export class Elsewhere {
         this.sessions.get(live.sessionId)?.permissions ??
         new PermissionQueue(prompts, { changed, refresh: () => this.scan() })
       this.sessions.set(live.sessionId, { live, permissions })
-      this.scanIn(permissions.observe(live.status === 'waiting') ? LIVENESS_MS : DRAW_MS)
+      this.scanIn(
+        permissions.observe({ isWaiting: live.status === 'waiting', isAttended: true }) ? LIVENESS_MS : DRAW_MS,
+      )
       this.publish(live.sessionId)
     }
     this.changed.notify()

@@ -272,6 +272,8 @@ export class Windows {
     for (const window of running) {
       const found = panes?.find(({ stamp }) => stamp === window.id)
       const pane = window.running?.claude.pane
+      // Someone may have attached.
+      if (window.running?.hasPrompt) window.running.refreshSoon()
       if (found?.exit) await this.bury(window, found)
       else if (found && found.pane !== pane) {
         // Our connection was dropped (`tmux attach -d` does that), and the pane is still there.

@@ -82,18 +82,29 @@ export class PermissionQueue {
   }
 
   /** Closes what was answered at the desk. Returns false while it is too early to tell. */
-  observe(isWaiting: boolean, dialogText?: string): boolean {
+  observe({
+    isWaiting,
+    isAttended,
+    dialogText,
+  }: {
+    isWaiting: boolean
+    isAttended: boolean
+    dialogText?: string
+  }): boolean {
     const drawn = this.pending.filter((entry) => Date.now() - entry.askedAt >= DRAW_MS)
     const isSettled = drawn.length === this.pending.length
     const onScreen = skeleton(dialogText ?? '')
     const shows = ({ prompt }: Pending) => landmark(prompt) !== '' && onScreen.includes(landmark(prompt))
     const another = this.pending.find(shows)
     for (const entry of drawn) {
-      // A subagent in the background draws its dialog only once the hook has returned.
-      const isGone = isWaiting ? entry.shown && another && !shows(entry) : entry.waited || !entry.inSubagent
+      // A subagent in the background draws its dialog only once the hook has returned. With someone at the desk,
+      // its hook is let go, and the prompt comes again as a dialog that both sides can answer.
+      const isGone = isWaiting
+        ? entry.shown && another && !shows(entry)
+        : entry.waited || !entry.inSubagent || isAttended
       if (isGone) entry.close()
       entry.shown ||= shows(entry)
-      entry.waited ||= isWaiting && (entry.shown || !entry.inSubagent || entry === this.pending[0])
+      entry.waited ||= isWaiting && entry.shown
     }
     return isSettled
   }

@@ -27,6 +27,9 @@ const DRAW_GRACE_MS = 100
 /** A command may open its dialog a moment after it has left the prompt box. */
 const COMMAND_SETTLE_MS = 400
 
+/** A start that has drawn nothing we know by now is shown to the user as it is. */
+const START_TIMEOUT_MS = 30_000
+
 export interface RunningOwner {
   host: Host
   prompts: PromptRegistry
@@ -165,11 +168,15 @@ export class RunningClaude {
     this.owner.observed(screen, live)
 
     const settled = [
-      this.permissions.observe(this.isWaiting, screen.dialog?.text),
+      this.permissions.observe({
+        isWaiting: this.isWaiting,
+        isAttended: this.claude.pane.isAttended || this.claude.someoneIsTyping,
+        dialogText: screen.dialog?.text,
+      }),
       this.observeDialog(screen),
       this.isWaiting || this.turn.reconcile(live?.status ? live.status === 'busy' : looksBusy(screen)),
       // The session file can lag behind the screen's last change.
-      !this.isWaiting || this.hasPrompt,
+      (this.isReady && !this.isWaiting) || this.hasPrompt,
     ]
     if (settled.includes(false)) this.refreshSoon()
     this.owner.changed()
@@ -196,8 +203,13 @@ export class RunningClaude {
       this.dialogs.forget()
       return true
     }
+    const isStuck = !this.isReady && Date.now() - this.startedAt > START_TIMEOUT_MS
     const hookMayCome = this.heardAt > 0 && this.turn.mayAskWithin(60_000)
     const mayLinger = Date.now() - this.permissions.closedAt < HOOK_GRACE_MS
-    return this.dialogs.observe(screen, this.isWaiting, hookMayCome || mayLinger ? HOOK_GRACE_MS : DRAW_GRACE_MS)
+    return this.dialogs.observe(
+      screen,
+      this.isWaiting || isStuck,
+      hookMayCome || mayLinger ? HOOK_GRACE_MS : DRAW_GRACE_MS,
+    )
   }
 }

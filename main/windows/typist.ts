@@ -1,6 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { skeleton, toPastes } from '../claude/prose'
-import type { Screen } from '../claude/screen'
+import { type Screen, showsSubagent } from '../claude/screen'
 import type { ClaudePane } from './claude-pane'
 
 /** How long a busy machine may take to draw what we typed. */
@@ -24,7 +24,7 @@ export interface Typing {
   reach(stage: 'pasted' | 'entered'): void
   /** Claude has reported the text. */
   isConfirmed(): boolean
-  mayStart(screen: Screen): boolean
+  mayStart(): boolean
   /** Where our editor looks for text, in a window that has it. */
   editorInbox?: string
 }
@@ -32,8 +32,9 @@ export interface Typing {
 /**
  * Only `entered` has sent anything. `later`: it is not the time. `garbled`: the box did not show the text.
  * `refused`: it ignored Enter. `occupied`: it holds a draft that cannot be set aside.
+ * `away`: the terminal shows something else than the conversation's prompt box.
  */
-export type Outcome = 'entered' | 'later' | 'garbled' | 'refused' | 'occupied'
+export type Outcome = 'entered' | 'later' | 'garbled' | 'refused' | 'occupied' | 'away'
 
 /**
  * One attempt to submit a text. Enter is pressed only while the prompt box is seen to hold exactly that text,
@@ -58,7 +59,8 @@ export class Typist {
 
     this.claude.noteDraft(screen)
     const { input } = screen
-    if (!input || !this.typing.mayStart(screen)) return 'later'
+    if (!this.typing.mayStart() || screen.dialog) return 'later'
+    if (!input || showsSubagent(screen)) return 'away'
     const hasDraft = !input.isEmpty
     if (hasDraft && this.claude.someoneIsTyping) return 'later'
     if (hasDraft && input.hasStash) return 'occupied'
