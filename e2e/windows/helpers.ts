@@ -40,7 +40,8 @@ export async function startWindows(options = {}, env = {}) {
         async say(text, fields = {}) {
           const { deliveryId } = await chat.send(text, fields)
           const record = await chat.waitFor({ type: 'message', deliveryId })
-          await chat.waitFor({ type: 'status', status: 'idle' }, { from: backend.events.indexOf(record) })
+          const from = backend.events.length
+          if ((await chat.state()).status !== 'idle') await chat.waitFor({ type: 'status', status: 'idle' }, { from })
           return record
         },
         /** Sends a message, and waits for the prompt that it leads to. */

@@ -1,6 +1,10 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8'
 import { InvalidArgumentError, program } from 'commander'
 import { VERSION } from '../support/version'
+
+// V8 would grow the young generation to 48 MB during one large read, and keep it.
+setFlagsFromString('--semi-space-growth-factor=1')
 
 function parsePort(text: string): number {
   if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text)

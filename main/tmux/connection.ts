@@ -1,6 +1,7 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { homedir } from 'node:os'
 import { ProxyError } from '../protocol'
+import { spawnDetached } from '../support/spawn-detached'
 import { ControlParser, type Reply } from './parser'
 import { quote } from './quote'
 
@@ -37,7 +38,8 @@ export class ControlConnection {
   ) {
     // -u: without a UTF-8 locale, tmux would print tabs and all that is not ASCII as underscores.
     // Detached: Ctrl+C in our terminal must not look like the death of tmux.
-    this.child = spawn(launch.tmux, ['-u', '-C', ...launch.args], { env: launch.env, cwd: homedir(), detached: true })
+    const options = { env: launch.env, cwd: homedir(), stdio: 'pipe' } as const
+    this.child = spawnDetached(launch.tmux, ['-u', '-C', ...launch.args], options) as ChildProcessWithoutNullStreams
     const parser = new ControlParser({ ...listener, reply: (reply) => this.onReply(reply) })
     let complaint = ''
     this.child.stdout.on('data', (chunk) => this.failure ?? parser.push(chunk))

@@ -160,8 +160,12 @@ export class Courier {
   }
 
   private async deliver(item: Item, running: RunningClaude) {
+    // Claude holds one message at most: a prompt that comes just as a turn ends would overtake those in its queue.
     const mayStart = () =>
-      !item.files && item.state === 'queued' && running.takesInput({ onlyIdle: item.kind === 'capture' })
+      !item.files &&
+      item.state === 'queued' &&
+      !this.hasUnread &&
+      running.takesInput({ onlyIdle: item.kind === 'capture' })
     if (!item.stage && !mayStart()) return 'later'
     const { outbox, record } = this.needs
     const text = item.kind === 'message' ? asProse(item.text ?? '') : (item.text ?? '')
