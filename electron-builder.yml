@@ -13,15 +13,15 @@ files:
   - assets/icon.png
   - assets/tray/*.png
   # The app runs the user's own `claude`.
-  - '!node_modules/@anthropic-ai{,/**}'
+  - "!node_modules/@anthropic-ai{,/**}"
   # Of the native modules, only what this platform and architecture load.
-  - '!node_modules/@libsql/!(${platform}-${arch}|${platform}-${arch}-gnu){,/**}'
-  - '!node_modules/node-pty/prebuilds/!(${platform}-${arch}){,/**}'
-  - '!node_modules/node-pty/{deps,scripts,src,third_party,typings,node-addon-api}{,/**}'
-  - '!node_modules/node-pty/build/!(Release){,/**}'
-  - '!node_modules/node-pty/build/Release/!(pty.node|spawn-helper){,/**}'
-  - '!node_modules/node-addon-api{,/**}'
-  - '!node_modules/**/*.{map,test.js}'
+  - "!node_modules/@libsql/!(${platform}-${arch}|${platform}-${arch}-gnu){,/**}"
+  - "!node_modules/node-pty/prebuilds/!(${platform}-${arch}){,/**}"
+  - "!node_modules/node-pty/{deps,scripts,src,third_party,typings,node-addon-api}{,/**}"
+  - "!node_modules/node-pty/build/!(Release){,/**}"
+  - "!node_modules/node-pty/build/Release/!(pty.node|spawn-helper){,/**}"
+  - "!node_modules/node-addon-api{,/**}"
+  - "!node_modules/**/*.{map,test.js}"
 asarUnpack:
   - node_modules/node-pty/**
   - node_modules/@libsql/**
@@ -45,7 +45,7 @@ mac:
       arch: [arm64, x64]
   category: public.app-category.developer-tools
   icon: assets/icon-mac.png
-  minimumSystemVersion: '13.0'
+  minimumSystemVersion: "13.0"
   hardenedRuntime: true
   entitlements: assets/entitlements.mac.plist
   entitlementsInherit: assets/entitlements.mac.plist
