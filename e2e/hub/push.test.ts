@@ -38,6 +38,20 @@ test('a prompt and the end of a turn are pushed, signed and encrypted, with the 
   await service.waitFor({ title: 'app finished on laptop', body: 'All green.' })
 })
 
+test('a real machine, paired by `claude-proxy connect`, has its prompt and its reply pushed', async () => {
+  const device = await hub.addDevice('real')
+  await rig.start()
+  expect(await rig.cli(['connect', device.connectionString])).toMatchObject({ code: 0 })
+  await expect.poll(() => hub.isOnline(device)).toBe(true)
+  const viewer = await hub.view(device)
+  const { windowId } = await viewer.openWindow({ cwd: rig.folder() })
+  await viewer.call('send_message', { windowId, text: 'do:tool Bash {"command":"touch made; echo done"}' })
+  await service.waitFor({ title: 'app needs you on real', body: /touch made/ })
+  const { prompt } = await viewer.waitFor({ type: 'interactive' })
+  await viewer.call('answer', { promptId: prompt.promptId, decision: 'allow' })
+  await service.waitFor({ title: 'app finished on real', body: 'tool said: done' })
+})
+
 test('only a person who has that chat on screen mutes it', async () => {
   const { device, link } = await pair({ windows: [windowOf('w1'), windowOf('w2')] })
   const viewer = await hub.view(device)

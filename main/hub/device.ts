@@ -156,7 +156,7 @@ export class Device {
     if (type === 'send_message') return this.sendMessage(id ?? randomUUID(), fields)
     if (type === 'cancel_message' && !this.link && this.outbox.cancel(fields.deliveryId)) return { type: 'ok' }
     // Passed on, it could move the device's idea of what the hub has read.
-    if (type === 'sync_state') return this.reach() && this.snapshot()
+    if (type === 'sync_state' && this.link) return this.snapshot()
     // The device knows a repeat by its id. Other ids are the caller's alone, and two callers may share one.
     const { changes } = commands[type]
     const answer = await this.reach().request({ ...fields, type }, changes ? id : undefined)

@@ -1,25 +1,9 @@
 import type { FastifyRequest } from 'fastify'
-import type { WebSocket } from 'ws'
 import { bearerOf } from '../../http/access'
 import { HttpError } from '../../http/errors'
 import type { App } from '../../http/server'
 import type { Fleet } from '../fleet'
-
-const PING_MS = 10_000
-/** Pings in a row that may bring not a single byte. */
-const MAX_MISSED_PINGS = 2
-
-/** Counts bytes, not frames, and waits while a ping is stuck behind one of ours: a slow link is not a dead one. */
-export function dropWhenSilent(socket: WebSocket, { socket: wire }: FastifyRequest): void {
-  let [bytesRead, missed] = [-1, 0]
-  const timer = setInterval(() => {
-    missed = wire.bytesRead === bytesRead && socket.bufferedAmount === 0 ? missed + 1 : 0
-    bytesRead = wire.bytesRead
-    if (missed >= MAX_MISSED_PINGS) socket.terminate()
-    else socket.ping()
-  }, PING_MS)
-  socket.on('close', () => clearInterval(timer))
-}
+import { dropWhenSilent } from '../heartbeat'
 
 export function addGatewayRoute(app: App, fleet: Fleet): void {
   const deviceOf = (request: FastifyRequest) => fleet.withToken(bearerOf(request) ?? '')
@@ -38,7 +22,7 @@ export function addGatewayRoute(app: App, fleet: Fleet): void {
       // A connection test must not take the place of the device's real link.
       if (!device || request.headers['x-claude-proxy-probe']) return socket.close(1000)
       device.accept(socket)
-      dropWhenSilent(socket, request)
+      dropWhenSilent(socket, request.socket)
     },
   )
 }

@@ -6,10 +6,10 @@ import { type Event, MAX_FRAME_BYTES, ProxyError } from '../../protocol'
 import { errorEvent, idOf, parseCommand } from '../../protocol/parse'
 import type { Device } from '../device'
 import { Feed } from '../feed'
+import { dropWhenSilent } from '../heartbeat'
 import type { Hub } from '../hub'
 import { needsSocket, Viewer } from '../viewer'
 import { byId, noDevice } from './devices'
-import { dropWhenSilent } from './gateway'
 
 const tags = ['Commands and events']
 /** A command that types waits for dialogs to close, which may be never. */
@@ -89,7 +89,8 @@ export function addRelayRoutes(app: App, { fleet }: Hub): void {
     { websocket: true, schema: { params: byId }, preHandler: async ({ params }) => void fleet.get(params.id) },
     (socket, request) => {
       new Viewer(fleet.get(request.params.id), socket)
-      dropWhenSilent(socket, request)
+      // A browser sends no pings of its own, and ours may be stuck behind a large answer.
+      dropWhenSilent(socket, request.socket, () => socket.bufferedAmount > 0)
     },
   )
 }
