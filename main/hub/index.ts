@@ -81,6 +81,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       clearInterval(sweeper)
       fleet.close()
       await app.close()
+      db.flush()
       db.close()
     },
   }
