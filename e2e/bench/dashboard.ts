@@ -3,7 +3,8 @@
 // "Opening" runs from a change of address to the frame that shows the last message, with the page's scripts loaded;
 // the short session is the long one's first 20 messages. "First time" is a median over fresh processes of the product.
 // Scrolling goes up by wheel through ten pages; the browser reports only tasks over 50 ms, so 0 means none.
-// Scripts are counted as sent, gzipped, for an overview with one live mirror.
+// Scripts are counted as sent, gzipped, for an overview with a live mirror and a permission card; the highlighter's
+// worker, which loads its own after the page is drawn, is left out.
 // For the hidden page, another tab covers it while a window streams; the figure is its renderer process's CPU.
 import { execFile } from 'node:child_process'
 import { createReadStream, writeFileSync } from 'node:fs'
@@ -11,11 +12,9 @@ import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { chromium } from '@playwright/test'
 import { encodeCwd } from '../../main/claude/paths'
-import config from '../../playwright.config'
 import { apiClient } from '../api/client'
-import { launchBrowser } from '../demo/browser'
+import { launchBrowser, openBarePage } from '../dashboard/browser'
 import { createRig, ROOT } from '../rig'
 import { median } from '../rig/timing'
 
@@ -39,8 +38,10 @@ async function copyStart(rig, { sessionId, cwd }, messages) {
   return copyId
 }
 
+const signInLink = async (url) => (await apiClient(url).post('/api/sign-in-links')).body.url
+
 async function signIn(page, url) {
-  await page.goto((await apiClient(url).post('/api/sign-in-links')).body.url)
+  await page.goto(await signInLink(url))
   await page.getByRole('heading', { name: 'Overview' }).waitFor()
 }
 
@@ -71,44 +72,29 @@ async function longestTaskWhileScrolling(page) {
   return page.evaluate('Math.max(...tasks)')
 }
 
-/** Playwright keeps its own pages visible, so this one is in a browser that it only attaches to. */
 async function measureOverview(rig, url) {
   const peer = await apiClient(url).peer()
   const { windowId } = await peer.openWindow({ cwd: rig.folder() })
-  const profile = join(rig.home, 'chromium')
-  const executable = config.use.launchOptions.executablePath ?? chromium.executablePath()
-  const flags = [
-    '--headless',
-    '--no-sandbox',
-    '--use-mock-keychain',
-    '--disable-background-networking',
-    '--remote-debugging-port=0',
-  ]
-  const child = execFile(executable, [...flags, `--user-data-dir=${profile}`, 'about:blank'], { env: rig.env })
-  rig.onClose(() => child.kill())
-  const endpoint = await new Promise((resolve) =>
-    createInterface(child.stderr).on('line', (line) => line.includes('ws://') && resolve(line.split(' ').at(-1))),
+  await peer.call('send_message', { windowId, text: 'do:tool Bash {"command":"touch it"}' })
+  const { prompt } = await peer.waitFor({ type: 'interactive' })
+  const page = await openBarePage(rig, await signInLink(url))
+  await page.until(
+    `document.querySelector('.xterm')?.textContent.includes('Claude Code') && !!document.querySelector('.prompt')`,
   )
-  const browser = await chromium.connectOverCDP(endpoint, { noDefaults: true })
-  const [context] = browser.contexts()
-  const [page] = context.pages()
-  await signIn(page, url)
-  await page.locator('.xterm', { hasText: 'Claude Code' }).waitFor()
   const scriptBytes = await page.evaluate(`performance.getEntriesByType('resource')
-    .filter(({ name }) => name.endsWith('.js')).reduce((sum, script) => sum + script.encodedBodySize, 0)`)
+    .filter(({ name }) => name.endsWith('.js') && !name.includes('worker')).reduce((sum, script) => sum + script.encodedBodySize, 0)`)
 
-  const devtools = await context.newCDPSession(page)
-  await devtools.send('Performance.enable')
+  await page.send('Performance.enable')
   const cpuSeconds = async () =>
-    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ProcessTime').value
+    (await page.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ProcessTime').value
+  await peer.call('answer', { promptId: prompt.promptId, decision: 'allow' })
   await peer.call('send_message', { windowId, text: 'do:slow 1000 200' })
-  await (await context.newPage()).bringToFront()
-  await page.waitForFunction('document.hidden', undefined, { polling: 100 })
+  await page.send('Target.createTarget', { url: 'about:blank' })
+  await page.until('document.hidden')
   await sleep(HIDDEN_SECONDS * 1000)
   const before = await cpuSeconds()
   await sleep(HIDDEN_SECONDS * 1000)
   const hiddenPercent = (100 * ((await cpuSeconds()) - before)) / HIDDEN_SECONDS
-  await browser.close()
   peer.socket.close()
   return { scriptBytes, hiddenPercent }
 }

@@ -1,7 +1,7 @@
 // `npm run screenshots`: retakes docs/images from the demo.
 import { join } from 'node:path'
+import { launchBrowser } from '../dashboard/browser'
 import { ROOT } from '../rig'
-import { launchBrowser } from './browser'
 import { createDemoRig, playStories } from './scene'
 
 const DESKTOP = { viewport: { width: 1440, height: 900 }, deviceScaleFactor: 1.5 }

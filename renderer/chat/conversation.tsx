@@ -1,7 +1,7 @@
 import './chat.css'
 import { lazy, type ReactNode, Suspense, useEffect, useMemo, useState } from 'react'
 import { useConnection, useMachine } from '../connection/context'
-import { OpenFileContext } from '../content/file-links'
+import { OpenFileContext } from '../content/file-link'
 import { useVisibleStore } from '../support/environment'
 import { Button } from '../ui/button'
 import { Callout, Loading } from '../ui/feedback'

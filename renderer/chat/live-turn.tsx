@@ -58,6 +58,7 @@ function OutgoingMessage({ message, canRetry }: { message: Outgoing; canRetry: b
       ) : (
         <>
           <Clock /> {waiting}
+          {isReachable && reason && `. ${reason}`}
           <Action onClick={() => outbox.cancel(id).catch(showError)}>Cancel</Action>
         </>
       )}
@@ -89,9 +90,9 @@ export function PendingMessages({ windowId, canRetry = true, children }: Pending
     <>
       {own.filter(({ startsTurn }) => startsTurn).map(draw)}
       {children}
-      {others.map(({ deliveryId, preview }) => (
+      {others.map(({ deliveryId, preview, reason }) => (
         <Pending key={deliveryId} text={preview ?? 'A message'}>
-          <Clock /> Queued
+          <Clock /> Queued{reason && `. ${reason}`}
           <Action onClick={() => connection.call('cancel_message', { deliveryId }).catch(showError)}>Cancel</Action>
         </Pending>
       ))}

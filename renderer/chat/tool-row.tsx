@@ -14,7 +14,8 @@ import {
 } from 'lucide-react'
 import { useMemo } from 'react'
 import { CodeBlock } from '../content/code'
-import { FileLink } from '../content/markdown'
+import { FileLink } from '../content/file-link'
+import { Markdown } from '../content/markdown'
 import { editRows, type Tool, ToolInput, textField } from '../content/tool-input'
 import { relativeTo } from '../support/format'
 import { useChat } from './chat-context'
@@ -72,7 +73,15 @@ function ToolDetails({ call, result }: { call: Located<BlockOf<'tool_use'>>; res
       {name === 'Read' ? (
         <FileLink reference={path}>Open {relativeTo(path, cwd)}</FileLink>
       ) : (
-        <Whole of={call}>{(tool) => <ToolInput tool={tool} cwd={cwd} />}</Whole>
+        <Whole of={call}>
+          {(tool) =>
+            name === 'ExitPlanMode' ? (
+              <Markdown text={textField(tool.input, 'plan')} />
+            ) : (
+              <ToolInput tool={tool} cwd={cwd} />
+            )
+          }
+        </Whole>
       )}
       {result?.block.text && !isPlainSuccess && <Whole of={result}>{({ text }) => <CodeBlock code={text} />}</Whole>}
     </>

@@ -62,7 +62,8 @@ export class Outbox {
     else if (event.type === 'error') this.update(String(event.replyTo), { state: 'failed', reason: event.message })
     else if (event.type === 'delivery') {
       // The first answer can be overtaken by the outcome.
-      const isLate = event.state === 'queued' && this.find(event.deliveryId)?.state !== 'sending'
+      const isLate =
+        event.state === 'queued' && !['sending', 'queued'].includes(this.find(event.deliveryId)?.state ?? '')
       if (isLate) return
       // In answer to a repeat, `accepted` is old news: the transcript has the message by now.
       if (event.state === 'accepted' && event.replyTo !== undefined) this.remove(event.deliveryId)

@@ -1,11 +1,12 @@
 import './markdown.css'
 import { Image } from 'lucide-react'
-import { memo, type ReactNode, useContext } from 'react'
+import { memo, type ReactNode } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { ErrorBoundary } from '../ui/error-boundary'
 import { CodeBlock } from './code'
-import { looksLikeFile, OpenFileContext } from './file-links'
+import { FileLink, OpenFileContext } from './file-link'
+import { looksLikeFile } from './file-reference'
 
 const MAX_LENGTH = 100_000
 /** Parsing takes quadratic time in the markup of one paragraph or table. */
@@ -20,16 +21,6 @@ function isTooHard(text: string): boolean {
   return outsideFences.some(
     (prose) =>
       TOO_DEEP.test(prose) || prose.split('\n\n').some((block) => block.split(/[*_~[\]|>]/).length > MAX_MARKS),
-  )
-}
-
-export function FileLink({ reference, children }: { reference: string; children: ReactNode }) {
-  const openFile = useContext(OpenFileContext)
-  if (!openFile) return children
-  return (
-    <button type="button" className="file-link" onClick={() => openFile(reference)}>
-      {children}
-    </button>
   )
 }
 

@@ -4,7 +4,7 @@ import { relativeTo, revealHidden } from '../support/format'
 import { CodeBlock } from './code'
 import { Diff } from './diff'
 import { type DiffRow, rowsOfEdit } from './diff-rows'
-import { FileLink, Markdown } from './markdown'
+import { FileLink } from './file-link'
 
 export type Tool = NonNullable<Prompt['tool']>
 
@@ -39,7 +39,6 @@ export function ToolInput({ tool, cwd }: { tool: Tool; cwd: string }) {
       </div>
     )
   }
-  if (name === 'ExitPlanMode' && input.plan) return <Markdown text={textField(input, 'plan')} />
   if (name !== 'Bash') return <CodeBlock code={revealHidden(JSON.stringify(input, null, 2))} language="json" />
 
   const options = Object.entries(input).filter(([field]) => !SHOWN_FIELDS.has(field))

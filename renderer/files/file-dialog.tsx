@@ -1,5 +1,5 @@
 import { useQuery } from '../connection/use-query'
-import { parseReference } from '../content/file-links'
+import { parseReference } from '../content/file-reference'
 import { relativeTo } from '../support/format'
 import { Dialog } from '../ui/dialog'
 import { Loaded } from '../ui/loaded'

@@ -1,11 +1,12 @@
-import { useState } from 'react'
+import { lazy, Suspense, useState } from 'react'
 import { useMachine } from '../connection/context'
-import { Markdown } from '../content/markdown'
 import { ToolInput, textField } from '../content/tool-input'
 import { Button } from '../ui/button'
 import { Form } from '../ui/form'
 import { PromptBody } from './prompt-body'
 import type { FormProps } from './prompt-card'
+
+const Markdown = lazy(async () => ({ default: (await import('../content/markdown')).Markdown }))
 
 const WORDS = {
   permission: { allow: 'Allow', always: 'Always allow', deny: 'Deny', note: 'Deny, and say what to do instead' },
@@ -24,7 +25,11 @@ export function DecisionForm({ prompt, cwd, answer }: FormProps) {
     <>
       <PromptBody>
         {purpose && <p className="muted">{purpose}</p>}
-        {isPlan && <Markdown text={prompt.plan || 'The plan is in the chat and the terminal.'} />}
+        {isPlan && (
+          <Suspense fallback={<pre>{prompt.plan}</pre>}>
+            <Markdown text={prompt.plan || 'The plan is in the terminal.'} />
+          </Suspense>
+        )}
         {!isPlan && prompt.tool && <ToolInput tool={prompt.tool} cwd={cwd} />}
         {!isPlan && prompt.alwaysAllows && (
           <p className="muted small">Always allow covers {prompt.alwaysAllows.replaceAll(` ${home}/`, ' ~/')}</p>

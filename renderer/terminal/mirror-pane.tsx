@@ -10,6 +10,8 @@ import { useMirror } from './use-mirror'
 
 const OPTIONS = { scrollback: 2000 }
 const LARGEST_FONT_SIZE = 15
+/** Where fitting would take a smaller font, the pane scrolls instead, unless the user asks for it to fit. */
+const READABLE_FONT_SIZE = 9
 /** A row's height in ems, a little over what monospaced fonts have. */
 const ROW_HEIGHT = 1.25
 
@@ -27,14 +29,16 @@ export default function MirrorPane({ windowId }: { windowId: string }) {
   const host = useRef<HTMLDivElement>(null)
   const { terminal, size, failure } = useMirror(host, windowId, OPTIONS)
   const [room, drawn] = [useSize(frame), useSize(host)]
-  const [isFitted, setFitted] = useState(!isPhone)
+  const [wantsFit, setFitted] = useState<boolean>()
   const [isWide, setWide] = useState(false)
 
+  const fitting =
+    size && room?.width ? Math.min(room.width / size.cols / COLUMN_WIDTH, room.height / size.rows / ROW_HEIGHT) : 0
+  const isFitted = fitting > 0 && (wantsFit ?? fitting >= READABLE_FONT_SIZE)
+  const fontSize = isFitted ? Math.min(LARGEST_FONT_SIZE, Math.floor(fitting * 10) / 10) : FONT_SIZE
   useEffect(() => {
-    if (!terminal || !size || !room?.width) return
-    const fitting = Math.min(room.width / size.cols / COLUMN_WIDTH, room.height / size.rows / ROW_HEIGHT)
-    terminal.options.fontSize = isFitted ? Math.min(LARGEST_FONT_SIZE, Math.floor(fitting * 10) / 10) : FONT_SIZE
-  }, [terminal, size, room, isFitted])
+    if (terminal) terminal.options.fontSize = fontSize
+  }, [terminal, fontSize])
 
   // Claude's input is at the bottom, so that is what stays in view.
   useEffect(() => {

@@ -1,8 +1,3 @@
-import { createContext } from 'react'
-
-/** Opens a file that Claude names, as a path with an optional `:line`. Absent where there is no project to look in. */
-export const OpenFileContext = createContext<((reference: string) => void) | undefined>(undefined)
-
 const EXTENSIONS =
   /\.([cm]?[jt]sx?|json[cl]?|mdx?|txt|log|csv|ya?ml|toml|ini|lock|html?|s?css|vue|svelte|py|rb|go|rs|java|kt|swift|[ch]|cc|[ch]pp|cs|php|sh|sql|xml|svg|png|jpe?g|gif|webp|pdf|mp3|wav|ogg|m4a|flac|mp4|webm)$/i
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { looksLikeFile, parseReference } from './file-links'
+import { looksLikeFile, parseReference } from './file-reference'
 
 test.each(['src/app.ts', 'README.md', 'src/app.ts:12:4', '~/проект/a.py', 'app/[id]/page.tsx'])(
   '%s is a file',
