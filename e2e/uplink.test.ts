@@ -66,7 +66,7 @@ test('connect saves only what works, and disconnect drops the link', async () =>
 })
 
 test('a link that goes silent is dropped and dialled again', async () => {
-  const silent = link('offline', /silent for 20 seconds/)
+  const silent = local.next({ type: 'link', reason: /silent for 20 seconds/ }, { timeout: 90_000 })
   relay.stall()
   await silent
   const again = backend.next({ hello: true })

@@ -77,6 +77,14 @@ test('mirrors opened during a stream miss and repeat nothing', async () => {
   expect(viewers.length).toBeGreaterThan(2)
 })
 
+test('a mirror opened at the very end of a row wraps where tmux does', async () => {
+  const pane = await run(`stty -echo; printf '%119s ' full; read _; printf next; read _`)
+  await expect.poll(async () => (await tmuxShows(pane))[0]).toContain('full')
+  const { screen } = watch(pane)
+  await pane.write('\r')
+  await expect.poll(() => linesOf(screen)[1]).toBe('next')
+})
+
 test('a viewer that stops reading stalls nothing, is sent no more, and gets a fresh screen later', async () => {
   const pane = await run('read _; seq 300000; echo END; read _')
   const viewer = watch(pane, { acknowledges: false })

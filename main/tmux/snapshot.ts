@@ -58,7 +58,10 @@ export function drawSnapshot(replies: string[][]): { cols: number; rows: number;
     !state('cursor_flag') && `${ESC}[?25l`,
     // Before 3.7 tmux does not tell whether bracketed paste is on. Off, a pasted newline would act as Enter.
     `${ESC}[?2004h`,
-    moveTo(state('cursor_x'), state('cursor_y')),
+    // A cursor past the last column is about to wrap. Only writing that row puts a terminal in the same state.
+    state('cursor_x') < state('pane_width')
+      ? moveTo(state('cursor_x'), state('cursor_y'))
+      : paint(visible.slice(0, state('cursor_y') + 1)),
     unfinished.join('').replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))),
   ]
   return { cols: state('pane_width'), rows, data: parts.filter(Boolean).join('') }
