@@ -20,7 +20,7 @@ atBothSizes(() => {
     isMobile,
   }) => {
     const link = await faultyLink(page)
-    const { windowId } = await app.openChat()
+    const { windowId, cwd } = await app.openChat()
     await app.showPane('Terminal')
     const terminal = page.getByRole('region', { name: 'Terminal' })
     await expect(terminal).toContainText('120×40')
@@ -33,8 +33,16 @@ atBothSizes(() => {
     await expect(terminal).toContainText('echo: typed in the mirror 日本語')
     await app.audit('terminal')
 
-    const typed = link.sent.flatMap(({ type, data }) => (type === 'terminal_input' ? data : [])).join('')
-    expect(typed).toContain('\x1b[<0;')
+    // The pane asks what its terminal is, where its cursor is and what its background is. tmux alone may answer.
+    const tty = (await app.rig.tmux('list-panes', '-a', '-F', '#{pane_current_path} #{pane_tty}'))
+      .split('\n')
+      .find((pane) => pane.startsWith(`${cwd} `))
+      .split(' ')[1]
+    writeFileSync(tty, '\x1b[c\x1b[6n\x1b]11;?\x07\x1b7\x1b[20;1Hasked\x1b8')
+    await expect(terminal).toContainText('asked')
+    const typed = link.sent.flatMap(({ type, data }) => (type === 'terminal_input' ? data : []))
+    expect(typed.join('')).toContain('\x1b[<0;')
+    expect(typed.filter((data) => /^\W(\[\?[\d;]+c|\[[\d;]+R|\]11;)/.test(data))).toEqual([])
     if (isMobile) {
       await expect(terminal.locator('.xterm-rows')).toHaveCSS('font-size', '12.5px')
       await app.button('Shift+Tab').tap()

@@ -28,15 +28,17 @@ export const taxRateFor = (country) => RATES[country] ?? 0
     'src/search.js': `export const search = (products, query) =>
   products.filter((product) => product.name.toLowerCase().includes(query.toLowerCase()))
 `,
-    'bench/search.js': `import { setTimeout as sleep } from 'node:timers/promises'
+    // It keeps one window busy, and ends with the demo, which removes its folder.
+    'bench/search.js': `import { existsSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { search } from '../src/search.js'
 
-for (let size = 1000; size <= 20_000; size += 1000) {
+for (let size = 1000; size <= 50_000 && existsSync('package.json'); size += 500) {
   const products = Array.from({ length: size }, (_, n) => ({ name: \`Product \${n}\` }))
   const start = performance.now()
   search(products, 'uct 7')
   console.log(\`\${size} products: \${(performance.now() - start).toFixed(1)} ms\`)
-  await sleep(5000)
+  await sleep(1000)
 }
 `,
   },

@@ -1,6 +1,6 @@
 import { useMemo } from 'react'
 import type { Prompt } from '../../main/protocol'
-import { relativeTo, revealHidden } from '../support/format'
+import { plural, relativeTo, revealHidden } from '../support/format'
 import { CodeBlock } from './code'
 import { Diff } from './diff'
 import { type DiffRow, rowsOfEdit } from './diff-rows'
@@ -41,10 +41,17 @@ export function ToolInput({ tool, cwd }: { tool: Tool; cwd: string }) {
   }
   if (name !== 'Bash') return <CodeBlock code={revealHidden(JSON.stringify(input, null, 2))} language="json" />
 
+  const command = revealHidden(textField(input, 'command'))
   const options = Object.entries(input).filter(([field]) => !SHOWN_FIELDS.has(field))
   return (
     <>
-      <CodeBlock code={revealHidden(textField(input, 'command'))} language="bash" />
+      {/* The end of a long command can be below the fold. */}
+      {(command.length > 200 || command.includes('\n')) && (
+        <p className="muted small">
+          {plural(command.split('\n').length, 'line')}, {plural(command.length, 'character')}
+        </p>
+      )}
+      <CodeBlock code={command} language="bash" />
       {options.length > 0 && (
         <p className="mono muted">{options.map(([field, value]) => `${field}: ${JSON.stringify(value)}`).join(', ')}</p>
       )}

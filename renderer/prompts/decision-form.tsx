@@ -9,7 +9,7 @@ import type { FormProps } from './prompt-card'
 const Markdown = lazy(async () => ({ default: (await import('../content/markdown')).Markdown }))
 
 const WORDS = {
-  permission: { allow: 'Allow', always: 'Always allow', deny: 'Deny', note: 'Deny, and say what to do instead' },
+  permission: { allow: 'Allow', always: 'Always allow', deny: 'Deny', note: 'Deny with a note' },
   plan: { allow: 'Approve', always: 'Approve, accept edits', deny: 'Keep planning', note: 'Say what to change' },
 }
 
