@@ -1,7 +1,7 @@
-import { textOf } from '../claude/records'
-import { outputAfter, type Screen } from '../claude/screen'
-import type { Message } from '../protocol'
+import { fieldsOf, stringOf, textOf } from '../claude/records'
+import { looksBusy, outputAfter, type Screen } from '../claude/screen'
 import type { ClaudePane } from './claude-pane'
+import type { Entry } from './message-log'
 
 /** Output is whole once the screen has been still for this long. */
 const QUIET_MS = 500
@@ -19,6 +19,7 @@ export interface CaptureDependencies {
 /** What one command prints: in the transcript, in a dialog or under its echo. */
 export class CommandCapture {
   private readonly printed: string[] = []
+  private hasShellEnded = false
 
   constructor(
     private readonly command: string,
@@ -26,13 +27,20 @@ export class CommandCapture {
     readonly close: () => void,
   ) {}
 
-  hearMessage({ kind, blocks }: Message): void {
-    if (kind === 'command_output') this.printed.push(textOf(blocks))
+  hearRecord({ record, message }: Entry): void {
+    if (message?.kind === 'command_output') this.printed.push(textOf(message.blocks))
+    // Even a shell command that prints nothing leaves this record.
+    this.hasShellEnded ||= stringOf(fieldsOf(record.message).content).startsWith('<bash-stdout>')
   }
 
   async finish(): Promise<string> {
     const { claude, isBusy, isAsking } = this.needs
-    const isLoading = ({ dialog }: Screen) => (dialog ? /Loading.*…/.test(dialog.text) : isBusy())
+    if (this.command.startsWith('!')) {
+      await claude.waitFor(() => this.hasShellEnded, TIMEOUT_MS)
+      return this.printed.join('\n')
+    }
+    const isLoading = (screen: Screen) =>
+      screen.dialog ? /Loading.*…/.test(screen.dialog.text) : isBusy() || looksBusy(screen)
     // Digits are left out because a dialog may show a running clock.
     const stillness = (screen: Screen) =>
       isAsking() || (isLoading(screen) ? performance.now() : screen.lines.join('\n').replace(/\d/g, ''))

@@ -126,7 +126,7 @@ export class RunningClaude {
   startCapture(command: string): CommandCapture {
     const needs = {
       claude: this.claude,
-      isBusy: () => this.turn.busy,
+      isBusy: () => this.turn.busy || readLiveSession(this.owner.record.configDir, this.pid)?.status === 'busy',
       isAsking: () => this.permissions.current !== undefined,
     }
     this.capture = new CommandCapture(command, needs, () => {
@@ -150,7 +150,7 @@ export class RunningClaude {
 
   hearRecord(entry: Entry): void {
     this.turn.hearRecord(entry)
-    if (entry.message) this.capture?.hearMessage(entry.message)
+    this.capture?.hearRecord(entry)
     for (const block of entry.message?.blocks ?? [])
       if (block.type === 'tool_result') this.permissions.toolEnded(block.toolUseId)
     this.refreshSoon()
