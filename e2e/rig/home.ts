@@ -1,4 +1,5 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import which from 'which'
 
@@ -41,3 +42,6 @@ export function makeHome(home, modelUrl, trusted = []) {
     ...(process.getuid() === 0 && { IS_SANDBOX: '1' }),
   }
 }
+
+/** Unlike rmSync, this starts over when a Claude that is still shutting down writes another file. */
+export const removeHome = (home) => rm(home, { recursive: true, force: true, maxRetries: 10 })

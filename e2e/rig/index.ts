@@ -1,9 +1,9 @@
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { makeHome, ROOT } from './home'
+import { makeHome, ROOT, removeHome } from './home'
 import { startModel, textOf } from './model'
 import { startBackend } from './peer'
 
@@ -105,7 +105,7 @@ export async function createRig({ reply, claudeSettings = { permissions: { defau
       await run('kill', ['-KILL', ...panes.split('\n').filter(Boolean)]).catch(() => {})
       await rig.tmux('kill-server').catch(() => {})
       model.close()
-      rmSync(home, { recursive: true, force: true, maxRetries: 10 })
+      await removeHome(home)
     },
   }
   return rig

@@ -83,7 +83,9 @@ test('a reply streams, with thinking and tools as blocks', async () => {
 
 test('commands are captured, from a dialog and from the transcript', async () => {
   expect((await backend.call('send_command_capture', { windowId, command: '/cost' })).output).toMatch(/cost:\s+\$/i)
-  expect((await backend.call('send_command_capture', { windowId, command: '!sleep 2; echo captured' })).output).toBe('captured')
+  expect((await backend.call('send_command_capture', { windowId, command: '!sleep 2; echo captured' })).output).toBe(
+    'captured',
+  )
   expect((await backend.call('send_command_capture', { windowId, command: '/nosuch' })).output).toContain(
     'Unknown command',
   )

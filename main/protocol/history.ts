@@ -22,7 +22,6 @@ export const searchHit = z.object({
   messageId: z.string(),
   snippet: z.string(),
 })
-export type SearchHit = z.infer<typeof searchHit>
 
 /** `done` and `total` count bytes of transcripts. */
 export const indexProgress = z.object({ complete: z.boolean(), done: z.number(), total: z.number() })

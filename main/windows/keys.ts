@@ -74,10 +74,15 @@ export async function interrupt(running: RunningClaude): Promise<void> {
 export async function setPermissionMode(running: RunningClaude, mode: PermissionMode): Promise<void> {
   const { claude } = running
   const wanted = mode === 'manual' ? 'default' : mode
-  const modeOn = ({ footer }: Screen) => fromFooter(footer).permissionMode ?? 'default'
+  // A passing hint can hide the mode, so a step waits for its name. Older releases show none for the default.
+  const namedOn = ({ footer }: Screen) => fromFooter(footer).permissionMode
+  const modeOn = (screen: Screen) => namedOn(screen) ?? 'default'
   // Tools are held meanwhile, so none runs under a mode that is only being passed through.
   await running.type(async () => {
-    let screen = await claude.waitFor(() => !running.turn.mayAskWithin(1000), 1000)
+    let screen = await claude.waitFor(
+      (next) => !next.input || (namedOn(next) && !running.turn.mayAskWithin(1000)),
+      3000,
+    )
     const first = modeOn(screen)
     for (let step = 0; modeOn(screen) !== wanted; step++) {
       // In a permission dialog, Shift+Tab would approve.
@@ -89,7 +94,7 @@ export async function setPermissionMode(running: RunningClaude, mode: Permission
       }
       const before = modeOn(screen)
       await claude.pane.press('BTab')
-      screen = await claude.waitFor((next) => modeOn(next) !== before, 5000)
+      screen = await claude.waitFor((next) => (namedOn(next) ?? before) !== before, 5000)
     }
   })
   await running.refresh()
