@@ -56,6 +56,10 @@ for (const [[way, install], command] of Object.entries(ways).map((way, index) =>
       const app = await rig.serve([join(bin, command), 'start', '--port', '0'], backend.env)
       await runMainJob(rig, backend, app.url)
       expect(await app.stop()).toEqual([0, null])
+
+      const hub = await rig.serve([join(bin, command), 'hub', '--port', '0'])
+      const worker = await fetch(new URL('/agent/service-worker.js', hub.url))
+      expect(worker.headers.get('content-type')).toContain('javascript')
     } finally {
       await rig.close()
     }
