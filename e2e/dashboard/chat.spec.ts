@@ -162,8 +162,16 @@ atBothSizes(() => {
     await app.button('Send').click()
     await expect(app.button('Open the image')).toBeVisible()
     await expect(app.log).toContainText(/echo:.*日本/s)
+    await expect(app.button('build.log')).toBeVisible()
+    await expect(app.log.locator('.bubble')).not.toContainText('attachments')
+    await app.audit('attachments')
     const attached = /\/[^\s"]*build\.log/.exec(app.rig.prompts().at(-1))[0]
     expect(readFileSync(attached, 'utf8')).toBe('a log')
+
+    const mentioned = join(dirname(attached), 'mentioned.png')
+    writeFileSync(mentioned, PNG)
+    await app.send(`again @"${mentioned}"`)
+    await expect(app.log.locator('.from-user', { hasText: 'again' }).locator('img')).toHaveJSProperty('naturalWidth', 2)
 
     await app.send(say('See `notes.md:2`.'))
     await app.button('notes.md:2').click()

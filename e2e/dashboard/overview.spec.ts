@@ -39,7 +39,7 @@ atBothSizes(() => {
     const cwd = writeProject(app.rig, app.unique('tree'), { '.claude/settings.json': JSON.stringify(settings) })
     await app.goTo(`/new/${encodeURIComponent(cwd)}`)
     await page.getByRole('switch', { name: /worktree/ }).click()
-    await page.getByLabel('Worktree name').fill('side-task')
+    await page.getByLabel('Worktree name').fill('side task')
     await app.button('Start Claude').click()
     await app.send('!git branch --show-current')
     await expect(app.log).toContainText('side-task')

@@ -4,15 +4,14 @@ import { Callout, Loading } from '../ui/feedback'
 import { useWholeBlock } from './chat-context'
 import type { BlockOf, Located } from './rows'
 
-export function ImageRow({ image }: { image: Located<BlockOf<'image'>> }) {
-  const { block, error } = useWholeBlock(image, true)
+/** A thumbnail that opens on a click. `data` is base64. */
+export function Picture({ image }: { image?: { mediaType: string; data: string } }) {
   const [isOpen, setOpen] = useState(false)
-  if (error) return <Callout tone="danger">The image could not be loaded. {error.message}</Callout>
-  const source = `data:${block.mediaType};base64,${block.data}`
+  const source = image?.data ? `data:${image.mediaType};base64,${image.data}` : undefined
   return (
     <>
       <button type="button" className="chat-image" aria-label="Open the image" onClick={() => setOpen(true)}>
-        {block.data ? <img src={source} alt="" /> : <Loading />}
+        {source ? <img src={source} alt="" /> : <Loading />}
       </button>
       {isOpen && (
         <Dialog title="Image" className="wide" onClose={() => setOpen(false)}>
@@ -21,4 +20,10 @@ export function ImageRow({ image }: { image: Located<BlockOf<'image'>> }) {
       )}
     </>
   )
+}
+
+export function ImageRow({ image }: { image: Located<BlockOf<'image'>> }) {
+  const { block, error } = useWholeBlock(image, true)
+  if (error) return <Callout tone="danger">The image could not be loaded. {error.message}</Callout>
+  return <Picture image={block} />
 }

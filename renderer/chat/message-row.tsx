@@ -4,6 +4,8 @@ import { useConnection } from '../connection/context'
 import { CodeBlock } from '../content/code'
 import { Markdown } from '../content/markdown'
 import { Callout } from '../ui/feedback'
+import { splitAttachments } from './attached'
+import { AttachedFile } from './attached-file'
 import { Fold, Whole } from './fold'
 import { ImageRow } from './image-row'
 import type { BlockOf, Row } from './rows'
@@ -11,12 +13,18 @@ import { ToolRow } from './tool-row'
 
 function UserText({ row, text }: { row: Row; text: string }) {
   const { id, timestamp, kind } = row.message
+  const { prose, paths } = splitAttachments(text)
   const isSentHere = useConnection().outbox.arrived.has(id)
   return (
     <div className="from-user">
-      <p className={kind === 'command' ? 'bubble mono' : 'bubble'} title={new Date(timestamp).toLocaleString()}>
-        {text}
-      </p>
+      {prose && (
+        <p className={kind === 'command' ? 'bubble mono' : 'bubble'} title={new Date(timestamp).toLocaleString()}>
+          {prose}
+        </p>
+      )}
+      {paths.map((path) => (
+        <AttachedFile key={path} path={path} />
+      ))}
       {isSentHere && (
         <span className="delivery row muted small">
           <Check /> Accepted

@@ -64,7 +64,16 @@ export default function NewWindow({ cwd: given }: { cwd?: string }) {
             onValue={(isOn) => setWorktree(isOn ? '' : undefined)}
           />
           {worktree !== undefined && (
-            <TextField label="Worktree name" placeholder="fix-login" required value={worktree} onValue={setWorktree} />
+            <TextField
+              label="Worktree name"
+              placeholder="fix-login"
+              required
+              value={worktree}
+              hint="Letters, digits, dots and dashes."
+              maxLength={64}
+              pattern="\w[\w.\-]*"
+              onValue={(text) => setWorktree(text.trimStart().replace(/[\s/]/g, '-'))}
+            />
           )}
           {create.error && <Callout tone="danger">{create.error.message}</Callout>}
           <div className="dialog-actions">
