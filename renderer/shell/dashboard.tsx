@@ -1,5 +1,5 @@
 import './shell.css'
-import { type ReactNode, Suspense, useEffect, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { Connection } from '../connection/connection'
 import { ConnectionContext, useMachine } from '../connection/context'
 import { useIsPhone } from '../support/environment'
@@ -9,7 +9,8 @@ import { Banners } from './banners'
 import { PageHeader } from './page'
 import { type Overlay, OverlayContext } from './shell-context'
 import { Sidebar } from './sidebar'
-import { Palette, Views } from './views'
+import { usePalette } from './use-palette'
+import { Views } from './views'
 
 interface DashboardProps {
   /** Started by the caller, who also stops it. */
@@ -20,28 +21,12 @@ interface DashboardProps {
   banner?: ReactNode
 }
 
-function isPaletteKey({ key, metaKey, ctrlKey, shiftKey, target }: KeyboardEvent): boolean {
-  // In a terminal, plain Ctrl+K belongs to the program.
-  const isInTerminal = target instanceof Element && target.closest('.xterm') !== null
-  return key?.toLowerCase() === 'k' && (metaKey || (ctrlKey && (shiftKey || !isInTerminal)))
-}
-
 function Layout({ sidebarTop, banner }: DashboardProps) {
   const isPhone = useIsPhone()
   const isSynced = useMachine((state) => state.epoch > 0)
   const [overlay, setOverlay] = useState<Overlay>()
   const close = () => setOverlay(undefined)
-
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent) => {
-      if (!isPaletteKey(event)) return
-      event.preventDefault()
-      event.stopPropagation()
-      setOverlay((open) => (open === 'palette' ? undefined : 'palette'))
-    }
-    window.addEventListener('keydown', onKey, true)
-    return () => window.removeEventListener('keydown', onKey, true)
-  }, [])
+  const Palette = usePalette(overlay === 'palette', () => setOverlay(overlay === 'palette' ? undefined : 'palette'))
 
   const waiting = (
     <>
@@ -66,7 +51,7 @@ function Layout({ sidebarTop, banner }: DashboardProps) {
           <Sidebar top={sidebarTop} />
         </Modal>
       )}
-      <Suspense>{overlay === 'palette' && <Palette onClose={close} />}</Suspense>
+      {Palette && <Palette onClose={close} />}
     </OverlayContext>
   )
 }

@@ -10,7 +10,6 @@ const NewWindow = lazy(() => import('../windows/new-window'))
 const HistoryView = lazy(() => import('../history/history-view'))
 const SessionView = lazy(() => import('../history/session-view'))
 const SettingsView = lazy(() => import('../settings/settings-view'))
-export const Palette = lazy(() => import('../palette/palette'))
 
 export function Views() {
   // Deferred, so that the old view stays while a new one's script loads: a fallback would show for 300 ms at least.

@@ -14,12 +14,14 @@ export function ClosedWindow({ windowId }: { windowId: string }) {
   if (closed?.reason === 'killed' && !hasUnsent) return <Redirect to={routes.overview} replace />
 
   const { last, exitCode, screen } = closed ?? {}
+  // A worktree may have been removed with its window.
+  const project = last?.cwd.replace(/\/\.claude\/worktrees\/[^/]+$/, '')
   const actions = (
     <>
-      <Link href={routes.newWindow(last?.cwd)} className="button" data-variant="primary">
+      <Link href={routes.newWindow(project)} className="button" data-variant="primary">
         New window
       </Link>
-      <Link href={routes.history(last?.cwd)} className="button">
+      <Link href={routes.history(project === last?.cwd ? project : undefined)} className="button">
         Resume a session
       </Link>
     </>
