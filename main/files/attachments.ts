@@ -45,7 +45,7 @@ async function store(host: Place, name: string, write: (path: string) => Promise
 /** The CLI knows an image by its extension, so one that lacks the right one gets it. */
 async function identify(path: string): Promise<{ path: string; isImage: boolean }> {
   const file = await open(path)
-  const { buffer } = await file.read(Buffer.alloc(12)).finally(() => file.close())
+  const { buffer } = await file.read({ buffer: Buffer.alloc(12) }).finally(() => file.close())
   const format = IMAGE_FORMATS.find(({ start }) => start.test(buffer.toString('latin1')))
   if (!format || format.extensions.includes(extname(path).toLowerCase())) return { path, isImage: Boolean(format) }
   const named = `${path}${format.extensions[0]}`
