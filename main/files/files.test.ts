@@ -140,6 +140,15 @@ describe('git', () => {
     await failsWith(checkout.diff('../app-private/key'), 'forbidden')
   })
 
+  test('leaves out the worktrees of other windows', async () => {
+    commit({})
+    git('worktree', 'add', '.claude/worktrees/fix-login')
+    write({ '.claude/settings.json': '{}' })
+    const checkout = await files.Checkout.open(root, env)
+    expect((await checkout.status()).changes).toEqual([{ path: '.claude/settings.json', status: 'untracked' }])
+    expect((await checkout.files()).join()).not.toContain('fix-login')
+  })
+
   test('works in a subfolder, before the first commit and outside a checkout', async () => {
     expect(await files.Checkout.open(root, env)).toBeUndefined()
     git('init', '-b', 'trunk')

@@ -18,6 +18,8 @@ const SAFE_CONFIG: [string, string][] = [
 ]
 const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--src-prefix=a/', '--dst-prefix=b/']
 const SHALLOW_SUBMODULES = '--ignore-submodules=dirty'
+/** Git lists the checkout of a worktree window as a new folder of the main one. */
+const CLAUDE_WORKTREE = /(^|\/)\.claude\/worktrees\/.+\/$/
 
 function statusOf(code: string): GitChange['status'] {
   if (code === '??') return 'untracked'
@@ -79,7 +81,7 @@ export class Checkout {
   /** Tracked files, and new ones that are not ignored. */
   async files(): Promise<string[]> {
     const { output } = await this.git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'])
-    return [...new Set(output.split('\0').slice(0, -1))]
+    return [...new Set(output.split('\0').slice(0, -1))].filter((path) => !CLAUDE_WORKTREE.test(path))
   }
 
   private async readStatus() {
@@ -91,6 +93,7 @@ export class Checkout {
       const field = fields[index] ?? ''
       const code = field.slice(0, 2)
       const from = /[RC]/.test(code) ? fields[++index]?.slice(this.prefix.length) : undefined
+      if (code === '??' && CLAUDE_WORKTREE.test(field.slice(3))) continue
       changes.push({ path: field.slice(3 + this.prefix.length), status: statusOf(code), from })
     }
     return { branch, changes }
