@@ -46,7 +46,7 @@ describe('projects', () => {
     expect(body).toEqual({ ok: true, id: encodeCwd(deep), cwd: deep })
     expect((await link()).body).toEqual(body)
     expect((await api.get(`/api/project/${body.id}/session`)).body).toEqual([])
-    for (const bad of [undefined, {}, { cwd: '~/nowhere' }, { cwd: join(cwd, 'b.txt') }]) {
+    for (const bad of [undefined, {}, { cwd: '.' }, { cwd: '~/nowhere' }, { cwd: join(cwd, 'b.txt') }]) {
       expect((await api.post('/api/project/link', bad)).status).toBe(400)
     }
   })
@@ -107,6 +107,11 @@ describe('sessions', () => {
     const search = () => api.get(`/api/search?q=${encodeURIComponent('ошибка')}&limit=1`)
     await expect.poll(async () => (await search()).headers['x-index-complete']).toBe('true')
     expect((await search()).body).toMatchObject([{ sessionId, cwd, snippet: expect.stringContaining('ошибка') }])
+  })
+
+  test('a search that is not percent-encoded is told so', async () => {
+    const { status, body } = await api.get('/api/search?q=café')
+    expect([status, body.error]).toEqual([400, expect.stringContaining('percent-encoded')])
   })
 
   test.each(['11111111-2222-4333-8444-555555555555', '..%2F..%2Fsecret'])('%s is not found', async (id) => {

@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream'
 import type { FastifyError } from 'fastify'
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod'
 import { z } from 'zod'
@@ -58,4 +59,12 @@ export function describeFailure(error: FastifyError, bodyLimit: number): { statu
   }
   if (error.code === 'FST_ERR_CTP_INVALID_JSON_BODY') return { status: 400, message: 'The body is not valid JSON.' }
   return { status: error.statusCode ?? 500, message: error.message }
+}
+
+/** curl sends `?q=café` as typed. Node refuses that before any route sees it, and would not say why. */
+export function explainBadUrl({ code }: NodeJS.ErrnoException, socket: Duplex): void {
+  if (code !== 'HPE_INVALID_URL' || !socket.writable) return
+  const body = JSON.stringify({ error: 'The URL must be percent-encoded. With curl, use -G --data-urlencode q=TEXT.' })
+  const headers = ['Connection: close', 'Content-Type: application/json', `Content-Length: ${body.length}`]
+  socket.end(['HTTP/1.1 400 Bad Request', ...headers, '', body].join('\r\n'))
 }

@@ -20,7 +20,7 @@ import { MAX_FRAME_BYTES, messageOf, ProxyError } from '../protocol'
 import { VERSION } from '../support/version'
 import { type Access, type AccessOptions, guard } from './access'
 import { urlHostname } from './access/hosts'
-import { describeFailure } from './errors'
+import { describeFailure, explainBadUrl } from './errors'
 
 export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>
 
@@ -62,6 +62,7 @@ function speakJson(app: App, log: Logger): void {
     if (status === 401) reply.header('www-authenticate', 'Bearer')
     return reply.code(status).type('application/json').send({ error: message })
   })
+  app.server.prependListener('clientError', explainBadUrl)
   app.setNotFoundHandler(({ method, url }, reply) =>
     reply.code(404).send({ error: `There is no ${method} ${url.split('?')[0]}. The routes are listed at /docs.` }),
   )

@@ -5,6 +5,7 @@ import { events, project, treeEntry } from '../../protocol'
 import { filePath } from '../../protocol/define'
 import { failures, OK, ok } from '../errors'
 import type { App } from '../server'
+import { folderPath } from './folder'
 import { sessionStatuses, sessionView } from './session-state'
 
 const tags = ['Projects and files']
@@ -48,7 +49,7 @@ export function addProjectRoutes(app: App, core: Core): void {
       schema: {
         tags,
         summary: 'Adds a folder as a project',
-        body: z.object({ cwd: filePath }),
+        body: z.object({ cwd: folderPath }),
         response: { 200: ok.extend({ id: z.string(), cwd: z.string() }), ...failures({ 400: 'not a folder' }) },
       },
     },

@@ -11,12 +11,12 @@ import {
 } from '../../agent/turn'
 import type { Core } from '../../core'
 import { MAX_FRAME_BYTES, ProxyError, promptAnswer, type WindowInfo } from '../../protocol'
-import { filePath } from '../../protocol/define'
 import { resolveFolder } from '../../support/user-path'
 import { failures, HttpError, OK, ok } from '../errors'
 import { type EventStream, openEventStream } from '../event-stream'
 import type { App } from '../server'
 import { type WindowRequest, WindowTurn } from '../window-turn'
+import { folderPath } from './folder'
 import { describeSession, isAtWork, NO_SESSION, sessionParams as params } from './session-state'
 
 const tags = ['Sessions']
@@ -24,7 +24,7 @@ const tags = ['Sessions']
 const messageBody = z.object({
   prompt: z.string().optional(),
   content: z.array(contentBlock).optional().describe('Wins over `prompt`'),
-  cwd: filePath.optional().describe('The folder of a new session'),
+  cwd: folderPath.optional().describe('The folder of a new session'),
   bypassPermissions: z.boolean().optional(),
   options: runOptions.optional(),
 })
