@@ -186,6 +186,7 @@ test('chats are read page by page while the device is offline, and can be forgot
 
   const [chat] = await hub.chatsOf(device)
   expect(chat).toMatchObject({ title: 'app', agentWindowId: 'w1', agentWorkDir: '/code/app', agentSessionId: SESSION })
+  expect(chat.updatedAt).toSatisfy((time) => Number.isInteger(time) && Math.abs(Date.now() - time) < 600_000)
   const read = async (query = '') => (await hub.get(`/api/chats/${chat.id}/messages${query}`)).map(({ id }) => id)
   expect(await read()).toEqual(ids(31, 130))
   expect(await read('?before=m31&limit=20')).toEqual(ids(11, 30))

@@ -35,10 +35,10 @@ export class Chats {
 
   /** Takes the full list of open windows. */
   describeAll(windows: Description[]): void {
-    this.db.atomic(() => {
+    this.db.transaction(() => {
       this.db.run(this.update().set({ closedAt: Date.now() }).where('closedAt', 'is', null))
       for (const window of windows) this.describe(window)
-    })()
+    })
   }
 
   /** Closed windows too: the hub cannot tell whether it has their last messages. */

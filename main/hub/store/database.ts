@@ -56,9 +56,8 @@ export class Database {
     return (values) => statement.run(values)
   }
 
-  /** Gives a function that does the work in one transaction. */
-  atomic<Arguments extends unknown[], Result>(work: (...args: Arguments) => Result): (...args: Arguments) => Result {
-    return this.file.transaction(work).immediate
+  transaction(work: () => void): void {
+    this.file.transaction(work).immediate()
   }
 
   /** A commit survives a killed process at once, and a power cut after this. For what no device can send again. */

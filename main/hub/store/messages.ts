@@ -1,5 +1,4 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { sql } from 'kysely'
 import type { Event } from '../../protocol'
 import type { Chats } from './chats'
 import type { Database } from './database'
@@ -22,69 +21,44 @@ export interface StoredMessage {
   event: Event<'message'>
 }
 
-type Position = Record<'deviceId' | 'windowId' | 'cursor', string>
+type NewMessage = Record<'deviceId' | 'windowId' | 'sessionId' | 'messageId' | 'cursor' | 'frame', string>
 
-const cursorUpdate = (db: Database) =>
-  db.template<Position & { now: number }>((slot) =>
-    db.query
-      .updateTable('chats')
-      .set({ cursor: slot('cursor'), updatedAt: slot('now'), forgotten: sql.lit(0) })
-      .where('deviceId', '=', slot('deviceId'))
-      .where('agentWindowId', '=', slot('windowId')),
-  )
-
+/** Inserts nothing for a repeat, or where the window has no chat. */
 const messageInsert = (db: Database) =>
-  db.template<Position & Record<'sessionId' | 'messageId' | 'frame', string> & { size: number }>((slot) =>
-    db.query
-      .insertInto('messages')
-      .values({
-        deviceId: slot('deviceId'),
-        chatId: db.query
-          .selectFrom('chats')
-          .select('id')
-          .where('deviceId', '=', slot('deviceId'))
-          .where('agentWindowId', '=', slot('windowId')),
-        sessionId: slot('sessionId'),
-        messageId: slot('messageId'),
-        cursor: slot('cursor'),
-        size: slot('size'),
-        frame: slot('frame'),
-      })
-      .onConflict((conflict) => conflict.doNothing()),
-  )
+  db.template<NewMessage & { size: number }>((slot) => {
+    const given = ['sessionId', 'messageId', 'cursor', 'size', 'frame'] as const
+    const row = db.query
+      .selectFrom('chats')
+      .select(['deviceId', 'id', ...given.map((name) => slot(name).as(name))])
+      .where('deviceId', '=', slot('deviceId'))
+      .where('agentWindowId', '=', slot('windowId'))
+    const insert = db.query.insertInto('messages').columns(['deviceId', 'chatId', ...given])
+    return insert.expression(row).onConflict((conflict) => conflict.doNothing())
+  })
 
 /** The hub's copy of one device's messages, numbered in the order of their arrival. */
 export class Messages {
-  /** Stores a message together with its cursor. Gives its number, or nothing for a repeat. */
-  readonly add: (event: Event<'message'>) => number | undefined
+  private readonly insert: ReturnType<typeof messageInsert>
 
   constructor(
     private readonly db: Database,
     private readonly deviceId: string,
-    chats: Chats,
+    private readonly chats: Chats,
   ) {
-    const [advance, insert] = [cursorUpdate(db), messageInsert(db)]
-    this.add = db.atomic((event) => {
-      const { windowId, sessionId, cursor, message } = event
-      const position = { deviceId, windowId, cursor, now: Date.now() }
-      if (advance(position).changes === 0) {
-        // The window opened and closed while the link was down.
-        chats.close(windowId, sessionId)
-        advance(position)
-      }
-      const frame = JSON.stringify(event)
-      const row = {
-        deviceId,
-        windowId,
-        cursor,
-        sessionId,
-        messageId: message.id,
-        size: Buffer.byteLength(frame),
-        frame,
-      }
-      const { changes, lastInsertRowid } = insert(row)
-      return changes > 0 ? Number(lastInsertRowid) : undefined
-    })
+    this.insert = messageInsert(db)
+  }
+
+  /** Stores a message together with its cursor. Gives its number, or nothing for a repeat. */
+  add(event: Event<'message'>): number | undefined {
+    const { windowId, sessionId, cursor, message } = event
+    const frame = JSON.stringify(event)
+    const row = { deviceId: this.deviceId, windowId, sessionId, messageId: message.id, cursor, frame }
+    const { changes, lastInsertRowid } = this.insert({ ...row, size: Buffer.byteLength(frame) })
+    if (changes > 0) return Number(lastInsertRowid)
+    if (this.chats.idOf(windowId)) return undefined
+    // The window opened and closed while the link was down.
+    this.chats.close(windowId, sessionId)
+    return this.add(event)
   }
 
   /** The number of the newest message, or of the one with this id or cursor. */

@@ -1,4 +1,4 @@
-import type { Generated, Kysely, Migration } from 'kysely'
+import { type Generated, type Kysely, type Migration, sql } from 'kysely'
 
 /** Times are epoch milliseconds. */
 export interface Tables {
@@ -57,7 +57,13 @@ export interface Tables {
   settings: { name: string; value: string }
 }
 
-async function createTables({ schema }: Kysely<unknown>): Promise<void> {
+/** One statement then stores a message and its cursor, so neither can be there without the other. */
+const ADVANCE_CURSOR = sql`create trigger advance_cursor after insert on messages begin
+  update chats set cursor = new.cursor, forgotten = 0, updatedAt = round(unixepoch('subsec') * 1000) where id = new.chatId;
+end`
+
+async function createTables(db: Kysely<unknown>): Promise<void> {
+  const { schema } = db
   const ofDevice = (table: string) =>
     schema
       .createTable(table)
@@ -116,6 +122,7 @@ async function createTables({ schema }: Kysely<unknown>): Promise<void> {
       .addColumn('value', 'text', (c) => c.notNull()),
   ]
   for (const step of steps) await step.execute()
+  await ADVANCE_CURSOR.execute(db)
 }
 
 /** Run in the order of their names. A released one never changes. */
