@@ -53,6 +53,13 @@ describe('projects', () => {
 })
 
 describe('files', () => {
+  test('may be named in full, inside the project only', async () => {
+    const read = (path) => api.get(`${project}/file?path=${join(cwd, path)}`)
+    expect((await read('b.txt')).body.content).toBe('b')
+    expect((await read('.out/secret')).status).toBe(403)
+    expect((await read('../../secret')).status).toBe(404)
+  })
+
   test('the tree has folders first, to a depth', async () => {
     const { body } = await api.get(`${project}/tree`)
     expect(body.map(({ name }) => name).join(' ')).toBe('src b.txt code.js dot.png huge.bin large.txt page.html')

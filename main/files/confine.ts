@@ -24,12 +24,15 @@ export const outside = (path: string) => new ProxyError('forbidden', `${path} is
 
 export const realRoot = (root: string): Promise<string> => realpath(root).catch(failure(root))
 
-/** The real path of `path`, which starts at `root`. Neither `..` nor a link may lead out of it. */
+/** The real path of `path`, which starts at `root` or else is absolute. Neither `..` nor a link may lead out. */
 export async function resolveInside(root: string, path: string): Promise<string> {
   const top = await realRoot(root)
   // Before any look at the disk, so that the answer does not tell what exists out there.
   if (!isInside(top, join(top, path))) throw outside(path)
-  const real = await realpath(join(top, path)).catch(failure(path))
+  const real = await realpath(join(top, path))
+    // Claude's tool calls name files in full.
+    .catch((error) => (isAbsolute(path) && isInside(top, path) ? realpath(path) : Promise.reject(error)))
+    .catch(failure(path))
   if (!isInside(top, real)) throw outside(path)
   return real
 }

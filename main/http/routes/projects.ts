@@ -21,7 +21,7 @@ const fileRoute = (summary: string, limit: string, success: z.ZodType) => ({
   tags,
   summary,
   params,
-  querystring: z.object({ path: filePath.describe("From the project's root") }),
+  querystring: z.object({ path: filePath.describe("From the project's root, or absolute") }),
   response: {
     200: success,
     ...failures({
