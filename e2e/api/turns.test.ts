@@ -83,6 +83,7 @@ describe('blocking', () => {
   test.each([
     ['new', { prompt: ' ' }, 400, 'empty'],
     ['new', { prompt: 'hi', cwd: null }, 400, '`cwd`'],
+    ['new', { prompt: 'hi', allowedTools: ['Read'] }, 400, 'inside `options`'],
     ['new', { prompt: 'hi', cwd: '.' }, 400, 'must start with / or ~'],
     ['new', { prompt: 'hi', cwd: '~/nowhere' }, 400, 'does not exist'],
     ['new', { prompt: 'hi', bypassPermissions: 'false' }, 400, '`bypassPermissions`'],

@@ -1,4 +1,4 @@
-import type { FastifyReply } from 'fastify'
+import type { FastifyReply, FastifyRequest } from 'fastify'
 import { z } from 'zod'
 import {
   contentBlock,
@@ -31,6 +31,14 @@ const messageBody = z.object({
 type MessageBody = z.infer<typeof messageBody>
 
 const blockingAnswer = turnResult.extend({ messages: z.array(sessionMessage) })
+
+/** Dropped like other unknown keys, these would leave a run without the limit that its caller meant. */
+const LIMITS = ['allowedTools', 'maxTurns', 'maxBudgetUsd']
+
+async function refuseMisplacedLimits({ body }: FastifyRequest): Promise<void> {
+  const limit = LIMITS.find((name) => Object.hasOwn(body ?? {}, name))
+  if (limit) throw new ProxyError('bad_request', `\`${limit}\` belongs inside \`options\`.`)
+}
 
 type Turn = (emit: TurnListener) => Promise<TurnResult>
 
@@ -98,6 +106,7 @@ export function addTurnRoutes(app: App, core: Core): void {
     '/api/session/:id/message',
     {
       bodyLimit: MAX_FRAME_BYTES,
+      preValidation: refuseMisplacedLimits,
       schema: {
         tags,
         summary: 'Sends a message; the id `new` with `cwd` starts a session',
