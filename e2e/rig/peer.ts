@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { EventEmitter, once } from 'node:events'
 import { WebSocketServer } from 'ws'
 
-const WAIT_MS = Number(process.env.RIG_WAIT_MS ?? 60_000)
+export const WAIT_MS = Number(process.env.RIG_WAIT_MS ?? 60_000)
 
 const matches = (actual, wanted) =>
   wanted instanceof RegExp

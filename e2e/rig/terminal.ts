@@ -1,7 +1,7 @@
 import headless from '@xterm/headless'
 import { spawn } from 'node-pty'
 
-const WAIT_MS = 60_000
+import { WAIT_MS } from './peer'
 
 export const createScreen = (cols, rows) => new headless.Terminal({ cols, rows, allowProposedApi: true })
 

@@ -1,8 +1,10 @@
 // npm run steady -- [--minutes 30]
-// Keeps the headless app at ordinary work through every door, and prints its memory, open files and child
-// processes each minute, from /proc. They should level off.
+// Keeps the headless app at ordinary work through every door, and each minute prints its resident memory, its live
+// heap after a forced collection, its open files and its child processes (from /proc). They should level off.
 import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
 import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { apiClient } from '../api/client'
@@ -12,7 +14,7 @@ const minutes = Number(parseArgs({ options: { minutes: { type: 'string', default
 
 const rig = await createRig()
 try {
-  const { app, backend } = await rig.startWithBackend()
+  const { app, backend } = await rig.startWithBackend({ NODE_OPTIONS: `--require ${join(import.meta.dirname, 'heap-probe.cjs')}` })
   const api = apiClient(app.url)
   const cwd = rig.folder()
   const windows = []
@@ -49,7 +51,7 @@ try {
 
   const read = (name) => readFileSync(`/proc/${app.pid}/${name}`, 'utf8')
   const childrenOf = (task) => read(`task/${task}/children`).split(' ').filter(Boolean)
-  console.log('minute\trounds\tMiB\tfiles\tchildren')
+  console.log('minute\trounds\tMiB\theap\tfiles\tchildren')
   const start = Date.now()
   for (let n = 0, minute = 1; minute <= minutes; n++) {
     await round(n)
@@ -58,7 +60,10 @@ try {
     if (Date.now() - start < minute * 60_000) continue
     const mib = Math.round(/VmRSS:\s+(\d+)/.exec(read('status'))[1] / 1024)
     const children = readdirSync(`/proc/${app.pid}/task`).flatMap(childrenOf).length
-    console.log([minute++, n, mib, readdirSync(`/proc/${app.pid}/fd`).length, children].join('\t'))
+    app.child.kill('SIGUSR2')
+    let heap
+    while (!heap) heap = /heap (\d+)/.exec(await once(app.child.stdout, 'data'))?.[1]
+    console.log([minute++, n, mib, (heap / 2 ** 20).toFixed(1), readdirSync(`/proc/${app.pid}/fd`).length, children].join('\t'))
   }
 } finally {
   await rig.close()

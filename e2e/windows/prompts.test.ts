@@ -162,8 +162,25 @@ test("a subagent's prompt is structured, and becomes a dialog on screen when som
   terminal.pty.kill()
 })
 
-test('/model comes as a dialog, and takes an option or a cancel', async () => {
+test("a key for one prompt never reaches another's dialog", async () => {
   chat = await product.open()
+  const task = { description: 'Make a file', prompt: bash('touch by-subagent.txt'), subagent_type: 'general-purpose' }
+  const tools = [
+    ['Agent', task],
+    ['Bash', { command: 'sleep 3' }],
+    ['Bash', { command: 'touch by-main.txt' }],
+  ]
+  const first = await chat.provoke(`do:tools ${JSON.stringify(tools)}`)
+  await chat.sees(/touch by-main\.txt.*Do you want to proceed/s)
+  const pressed = await backend.send('send_key', { windowId: chat.windowId, key: 'Enter', promptId: first.promptId })
+  // On a slow machine, the main conversation may ask first.
+  expect(pressed.code).toBe(first.tool.input.command.includes('by-main') ? undefined : 'stale_prompt')
+  await chat.call('kill_window')
+  expect(exists('by-subagent.txt')).toBe(false)
+  chat = await product.open()
+})
+
+test('/model comes as a dialog, and takes an option or a cancel', async () => {
   const open = async () => {
     const opened = chat.next({ type: 'interactive' })
     await chat.call('send_command', { command: '/model' })
@@ -197,6 +214,7 @@ test('interrupt ends a turn, and an API error shows as that', async () => {
   await chat.send('do:fail 529')
   await chat.waitFor({ type: 'status', status: 'thinking', detail: /529.*retrying/ })
   await chat.call('interrupt')
+  await chat.sees(/^❯ *\n─/m)
 })
 
 test("a subscriber's plan usage shows, and so does a usage limit with its reset time", async () => {

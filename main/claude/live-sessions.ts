@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { uptime } from 'node:os'
 import { join } from 'node:path'
@@ -11,6 +12,8 @@ const liveSession = z.object({
   cwd: z.string(),
   startedAt: z.number().optional(),
   name: z.string().optional(),
+  /** `derived` for a name that the CLI made up from the folder's. */
+  nameSource: z.string().optional(),
   status: z.string().optional(),
   /** `cli` at a terminal, `sdk-…` for `claude -p` and the Agent SDK. */
   entrypoint: z.string().optional(),
@@ -56,4 +59,15 @@ export function listLiveSessions(configDir: string): LiveSession[] {
   return readdirSync(folder)
     .filter((name) => /^\d+\.json$/.test(name))
     .flatMap((name) => readLiveSession(configDir, Number.parseInt(name, 10)) ?? [])
+}
+
+export const findLiveSession = (configDir: string, sessionId: string): LiveSession | undefined =>
+  listLiveSessions(configDir).find((live) => live.sessionId === sessionId)
+
+/** Before a process is signalled: a killed Claude leaves its file, and its pid may since have gone to another. */
+export function isStillClaude({ pid, startedAt = 0 }: LiveSession): boolean {
+  const elapsed = spawnSync('ps', ['-o', 'etime=', '-p', String(pid)], { encoding: 'utf8' }).stdout?.trim()
+  if (!elapsed) return false
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = elapsed.split(/[-:]/).map(Number).reverse()
+  return Date.now() - (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000 < startedAt + CLOCK_DRIFT_MS
 }

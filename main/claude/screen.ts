@@ -37,14 +37,35 @@ const KEY_HINT = /\b(esc|enter) to \w+|\bpress enter\b/i
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the escape sequence for dim text
 const DIM = /\x1b\[(?:\d;)?2m/
 
+const isDialogHint = (line: string) => KEY_HINT.test(line) && !line.includes('to interrupt')
 const indentOf = (line: string) => line.search(/\S/)
 
+/** The rows of the rules around the cursor. Where a text is taller than the pane, one of them is off the screen. */
+function findBox(lines: string[], cursorRow: number): { top: number; bottom: number } | undefined {
+  const last = lines.findLastIndex((line) => RULE.test(line))
+  const isWrapped = (rows: string[]) => rows.length > 1 && rows.every((row) => /^( {2}|$)/.test(row))
+  if (cursorRow > last) {
+    const isCutOff = /↑ \d+ more/.test(lines[last] ?? '') && isWrapped(lines.slice(last + 1))
+    return isCutOff ? { top: last, bottom: lines.length } : undefined
+  }
+  const top = lines.slice(0, last).findLastIndex((line) => RULE.test(line))
+  const rows = lines.slice(top + 1, last)
+  const isBox =
+    top >= 0
+      ? cursorRow > top && cursorRow < last && /^([❯>!]( |$)| {2}|$)/.test(rows[0] ?? 'x')
+      : cursorRow === last - 1 &&
+        lines[last]?.startsWith('─') &&
+        isWrapped(rows) &&
+        !lines.slice(last).some(isDialogHint)
+  return isBox ? { top, bottom: last } : undefined
+}
+
 function findInput(styled: string[], lines: string[], cursor: { x: number; y: number }) {
-  const bottom = lines.findLastIndex((line) => RULE.test(line))
-  const top = lines.slice(0, Math.max(0, bottom)).findLastIndex((line) => RULE.test(line))
+  const box = findBox(lines, cursor.y)
+  if (!box) return undefined
+  const { top, bottom } = box
   const rows = lines.slice(top + 1, bottom)
   const marker = rows[0]?.[0] ?? ''
-  if (top < 0 || cursor.y <= top || cursor.y >= bottom || !/^([❯>!]( |$)| {2}|$)/.test(rows[0] ?? 'x')) return undefined
   const hasPlaceholder = cursor.x === 2 && cursor.y === top + 1 && DIM.test(styled[top + 1] ?? '')
   // After a command's name and a space, the CLI hints at its arguments beyond the cursor.
   const hint = /^. \/[!-~]+ (?= \S)/.exec(rows[0] ?? '')?.[0]
@@ -86,10 +107,7 @@ function findDialog(all: string[], cursorRow: number): Dialog | undefined {
   const rule = all.slice(0, anchor).findLastIndex((line) => RULE.test(line))
   const lines = all.slice(rule + 1)
   const found = pointerRow >= 0 ? pointerRow - rule - 1 : lines.findLastIndex((line) => /^\s+❯\s+\S/.test(line))
-  const hasHint = lines
-    .filter(Boolean)
-    .slice(-3)
-    .some((line) => KEY_HINT.test(line) && !/to interrupt/.test(line))
+  const hasHint = lines.filter(Boolean).slice(-3).some(isDialogHint)
   const text = lines.join('\n').replace(/^\n+|\n+$/g, '')
   if (!text || (found < 0 && !hasHint && (rule < 0 || !all[rule]?.startsWith('▔')))) return undefined
 
@@ -123,7 +141,8 @@ export const looksBusy = ({ footer }: Screen): boolean => footer.some((line) => 
 /** The prompt box then speaks to the subagent that is in view. */
 export const showsSubagent = ({ footer }: Screen): boolean => footer.some((line) => /^[❯\s]*◯ main$/.test(line))
 
-const aboveInput = ({ lines, input }: Screen): string[] => (input ? lines.slice(0, input.top).filter(Boolean) : [])
+const aboveInput = ({ lines, input }: Screen): string[] =>
+  input ? lines.slice(0, Math.max(0, input.top)).filter(Boolean) : []
 
 /** The CLI keeps a dialog out of sight while the prompt box holds a draft. */
 export const dialogBehindDraft = (screen: Screen): boolean =>

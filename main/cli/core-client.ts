@@ -49,6 +49,8 @@ export async function reachCore(): Promise<CoreClient> {
   const running = await connectToCore()
   if (running) return running
   const { core, close } = await (await import('../product')).startProduct({ isBrief: true })
+  // Nobody else will ever see these.
+  for (const { id, message } of core.host.notices.list()) if (id.startsWith('damaged:')) console.error(message)
   return { isBrief: true, call: core.call, onEvent: core.onEvent, close }
 }
 

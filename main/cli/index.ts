@@ -25,6 +25,7 @@ program
 program
   .command('open')
   .usage('[folder] [-- claude arguments]')
+  .showHelpAfterError("Claude's own arguments go after --, as in: claude-proxy open -- --resume")
   .description('start Claude in a new window and show it in this terminal')
   .argument('[folder]', 'the project (default: this folder)')
   .argument('[arguments...]', 'passed on to claude, after --')
@@ -32,7 +33,7 @@ program
     const dashes = process.argv.indexOf('--')
     const args = dashes < 0 ? [] : process.argv.slice(dashes + 1)
     const [folder = '.', ...extra] = command.args.slice(0, command.args.length - args.length)
-    if (extra.length > 0) command.error(`error: put -- before arguments for claude, such as "${extra[0]}"`)
+    if (extra.length > 0) command.error(`error: unexpected argument '${extra[0]}'`)
     await (await import('./windows')).open(folder, args)
   })
 

@@ -39,7 +39,7 @@ export async function connect(given: string | undefined): Promise<void> {
     if (failed) throw new Error(`${failed.found} Nothing was changed.`)
     await core.call('update_settings', { serverUrl, connect: true })
     console.log(
-      `Saved: ${checks[0]?.found}.${core.isBrief ? ' Start the app, or run `claude-proxy start`, to connect.' : ''}`,
+      `Saved. The backend accepts the token.${core.isBrief ? ' Start the app, or run `claude-proxy start`, to connect.' : ''}`,
     )
   })
 }

@@ -17,7 +17,8 @@ export async function start(api: ApiOptions): Promise<void> {
     for (const { message } of notices) printed.add(message)
   }
   const printLink = ({ state, reason }: LinkState) => {
-    if (state !== 'unconfigured' && state !== 'connecting')
+    if (state === 'off') console.log('Backend: disconnected. `claude-proxy connect` connects it again.')
+    else if (state !== 'unconfigured' && state !== 'connecting')
       console.log(`Backend: ${state}.${reason ? ` ${reason}` : ''}`)
   }
   printNotices(host.notices.list())

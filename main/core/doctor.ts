@@ -69,7 +69,7 @@ function checkTranscripts(services: Services): Promise<Check> {
 export const checkBackend = (doors: Doors, serverUrl: string, token: string | undefined): Promise<Check> =>
   check('backend', 'Correct the address and the token in Settings, or with `claude-proxy connect`.', async () => {
     await doors.testBackend?.(serverUrl, token)
-    return `${new URL(serverUrl).host} accepts the token`
+    return `${new URL(serverUrl).host} accepts the token${doors.link.state === 'off' ? ', and you have disconnected from it' : ''}`
   })
 
 const checkPort = ({ doors }: Services) =>

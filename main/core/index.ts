@@ -122,7 +122,7 @@ async function assemble(
   const own = connect({ send: () => {} })
 
   writeHookScript(stateDir)
-  await windows.restore({ deliver: !options.isBrief })
+  await windows.restore(options.isBrief)
   elsewhere.start()
   socket.serveHooks(async (call) => {
     if (call.event === PROBE) return { heard: true }

@@ -104,7 +104,7 @@ export const windowCommands = {
     { answer: 'command_output', changes },
   ),
   send_key: command(
-    'Presses a key: a tmux key name or one character. With `promptId`, only while that prompt is open.',
+    'Presses a key: a tmux key name or one character. With `promptId`, only while that prompt is on screen.',
     { windowId, key: z.string().min(1).max(32), promptId: z.string().optional() },
     { changes },
   ),
@@ -113,7 +113,7 @@ export const windowCommands = {
     { promptId: z.string(), ...promptAnswer.shape },
     { changes },
   ),
-  interrupt: command('Stops the current turn.', { windowId }, { changes }),
+  interrupt: command('Stops the current turn. Subagents in the background go on.', { windowId }, { changes }),
   set_permission_mode: command('Switches the permission mode.', { windowId, permissionMode }, { changes }),
   rename_window: command('Renames a window.', { windowId, name: windowName }, { changes }),
   revive_window: command('Resumes a stopped window under the same id.', { windowId }, { changes }),

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdtempSync, rmSync, statSync } from 'node:fs'
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
@@ -39,4 +39,16 @@ test('old entries go, unless they must be kept, and the file does not grow witho
   for (let n = 0; n < 30; n++) journal.set('big', 'x'.repeat(1_000_000))
   expect(statSync(path()).size).toBeLessThan(8_000_000)
   expect([journal.get('old'), reopen().get('waiting')]).toEqual([undefined, 'queued'])
+})
+
+test('while the disk fails, a durable entry is refused, and others are kept until it works again', () => {
+  journal.set('big', 'x'.repeat(5_000_000))
+  rmSync(folder, { recursive: true })
+  journal.set('kept', 'in memory')
+  expect(() => journal.set('refused', 'never stored', { durable: true })).toThrow('cannot be written')
+  expect(notices.list()).toHaveLength(1)
+  mkdirSync(folder)
+  journal.set('big', 'small')
+  expect(reopen().values()).toEqual(['small', 'in memory'])
+  expect(notices.list()).toEqual([])
 })

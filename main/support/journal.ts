@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, existsSync, fdatasyncSync, openSync } from '
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import type { Host } from './host'
-import { checkFormat, FORMAT_VERSION, readText, setAside } from './state-file'
+import { checkFormat, FORMAT_VERSION, readText, setAside, tryWriting } from './state-file'
 
 export const RETENTION_MS = 7 * 24 * 60 * 60 * 1000
 /** The file is rewritten once it has grown by its own size and this much. */
@@ -20,10 +20,10 @@ export class Journal<T> {
   constructor(
     private readonly path: string,
     schema: z.ZodType<T>,
-    host: Pick<Host, 'notices'>,
+    private readonly host: Pick<Host, 'notices'>,
     private readonly mustKeep: (value: T) => boolean = () => false,
   ) {
-    if (existsSync(path)) this.load(z.object({ key: z.string(), at: z.number(), value: schema }), host)
+    if (existsSync(path)) this.load(z.object({ key: z.string(), at: z.number(), value: schema }))
     this.rewrite()
   }
 
@@ -35,16 +35,25 @@ export class Journal<T> {
     return Array.from(this.entries.values(), (entry) => entry.value)
   }
 
-  /** `durable` waits for the disk, to outlast a power cut as well as a crash. */
+  /**
+   * `durable` waits for the disk, to outlast a power cut as well as a crash, and throws where the disk fails.
+   * Otherwise a failing disk is reported and the entry kept in memory, so that Claude can still be stopped.
+   */
   set(key: string, value: T, { durable = false } = {}): void {
-    if (this.file === undefined) throw new Error('Claude Proxy is shutting down.')
     const entry = { at: Date.now(), value }
     const line = `${JSON.stringify({ key, ...entry })}\n`
-    appendFileSync(this.file, line)
-    if (durable) fdatasyncSync(this.file)
+    const failure = tryWriting(this.path, this.host, () => {
+      if (this.file === undefined) throw new Error('Claude Proxy is shutting down')
+      if (this.bytesUntilRewrite < 0) this.rewrite()
+      // Until the line is known to be whole, the file needs rewriting.
+      const left = this.bytesUntilRewrite - line.length
+      this.bytesUntilRewrite = -1
+      appendFileSync(this.file, line)
+      if (durable) fdatasyncSync(this.file)
+      this.bytesUntilRewrite = left
+    })
+    if (failure && durable) throw failure
     this.entries.set(key, entry)
-    this.bytesUntilRewrite -= line.length
-    if (this.bytesUntilRewrite < 0) this.rewrite()
   }
 
   close(): void {
@@ -53,7 +62,7 @@ export class Journal<T> {
   }
 
   /** Keeps every line that can be read, even of a damaged file. */
-  private load(schema: z.ZodType<{ key: string; at: number; value: T }>, host: Pick<Host, 'notices'>): void {
+  private load(schema: z.ZodType<{ key: string; at: number; value: T }>): void {
     const [header = '', ...lines] = readText(this.path).split('\n')
     // What follows the last newline is a write that a crash cut short, and that nobody was told of.
     lines.pop()
@@ -72,7 +81,7 @@ export class Journal<T> {
         this.entries.set(key, entry)
       })
     }
-    if (failures.length > 0) setAside(this.path, failures[0], host)
+    if (failures.length > 0) setAside(this.path, failures[0], this.host)
   }
 
   private rewrite(): void {

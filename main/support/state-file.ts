@@ -30,6 +30,24 @@ export function setAside(path: string, cause: unknown, host: Pick<Host, 'notices
   host.notices.raise({ id: `damaged:${path}`, message: `${path} was damaged (${why}). It was set aside as ${keptAs}.` })
 }
 
+/** Returns the failure, which also shows as a notice until a write succeeds. */
+export function tryWriting(
+  path: string,
+  { notices }: Pick<Host, 'notices'>,
+  write: () => void,
+): ProxyError | undefined {
+  const id = `unwritable:${path}`
+  try {
+    write()
+    notices.clear(id)
+    return undefined
+  } catch (error) {
+    const message = `${path} cannot be written (${messageOf(error)}). Is the disk full?`
+    notices.raise({ id, message })
+    return new ProxyError('internal', message)
+  }
+}
+
 /** A JSON file that is written atomically and carries a format version. */
 export class StateFile<T> {
   constructor(

@@ -50,13 +50,19 @@ export class Pane {
     this.gone.emit()
   }
 
-  async capture({ history = 0 } = {}): Promise<Capture> {
+  async capture(): Promise<Capture> {
     const [lines = [], [state = ''] = []] = await this.connection.run([
-      ['capture-pane', '-p', '-e', '-S', String(-history), '-t', this.id],
+      ['capture-pane', '-p', '-e', '-t', this.id],
       ['display-message', '-p', '-t', this.id, '#{pane_width} #{pane_height} #{cursor_x} #{cursor_y}'],
     ])
     const [cols = 0, rows = 0, x = 0, y = 0] = state.split(' ').map(Number)
     return { lines, cols, rows, cursor: { x, y } }
+  }
+
+  /** What a program that has ended left behind, with wrapped lines joined. */
+  async lastOutput(): Promise<string[]> {
+    const [lines = []] = await this.connection.run([['capture-pane', '-p', '-J', '-S', '-100', '-t', this.id]])
+    return lines
   }
 
   /** Presses a key by its tmux name. */

@@ -11,6 +11,8 @@ const [COLS, ROWS] = ['120', '40']
 const STAMP = '@claude_proxy_id'
 /** A session cannot be empty, so it starts with this window, which goes once there is a real one. */
 const PLACEHOLDER = 'claude-proxy-starting'
+/** Holds a pane open for a moment, and ends by itself if we crash meanwhile. */
+const WAIT = ['sleep', '60']
 const CHANGES = /^%(window-|unlinked-window-|layout-change|client-detached|client-session-changed|session|subscription)/
 
 export const MIN_TMUX_VERSION = 3.2
@@ -111,45 +113,31 @@ export class TmuxSession {
   async open(window: { stamp: string; name: string; argv: string[] }): Promise<Pane> {
     // The session may be ending with its last window just now.
     await this.link?.connection.run([['has-session', '-t', this.link.sessionId]]).catch(() => this.close())
-    const create = [
+    const size = ['-x', COLS, '-y', ROWS]
+    const { connection, sessionId } = await this.connect([
       'new-session',
       '-A',
       '-E',
       '-s',
       this.name,
-      '-x',
-      COLS,
-      '-y',
-      ROWS,
+      ...size,
       '-n',
       PLACEHOLDER,
-      'sleep',
-      '60',
-    ]
-    const { connection, sessionId } = await this.connect(create)
-    const temporaryName = `new-${randomBytes(6).toString('hex')}`
-    const target = `${sessionId}:=${temporaryName}`
-    // One line: the options are set before tmux can see the program exit.
-    const [[created = ''] = []] = await connection.run([
-      [
-        'new-window',
-        '-d',
-        '-t',
-        `${sessionId}:`,
-        '-n',
-        temporaryName,
-        '-P',
-        '-F',
-        '#{pane_id} #{pane_pid}',
-        '--',
-        ...window.argv,
-      ],
-      ...this.stampCommands(target, window.stamp),
-      ...restoreSize(target),
-      ['rename-window', '-t', target, '--', literalFormat(window.name)],
+      ...WAIT,
     ])
-    const [paneId = '', pid = ''] = created.split(' ')
-    const pane = this.track(connection, paneId, pid)
+    // The program starts only once the pane is known by its id, and stays when dead: the user's own hooks may split or
+    // rename a new window, and a failed launch must leave its screen.
+    const [[paneId = ''] = []] = await connection.run([
+      ['new-window', '-d', '-t', `${sessionId}:`, '-P', '-F', '#{pane_id}', ...WAIT],
+    ])
+    const replies = await connection.run([
+      ...this.stampCommands(paneId, window.stamp),
+      ...restoreSize(paneId),
+      ['rename-window', '-t', paneId, '--', literalFormat(window.name)],
+      ['respawn-pane', '-k', '-t', paneId, '--', ...window.argv],
+      ['display-message', '-p', '-t', paneId, '#{pane_pid}'],
+    ])
+    const pane = this.track(connection, paneId, String(replies.at(-1)))
     await connection.run([['kill-window', '-t', `${sessionId}:=${PLACEHOLDER}`]]).catch(() => {})
     return pane
   }
@@ -164,7 +152,7 @@ export class TmuxSession {
     const { tmux } = await this.options.locate()
     const view = `${this.viewPrefix(stamp)}${randomBytes(2).toString('hex')}`
     const commands = [
-      ['new-session', '-E', '-s', view, 'sleep', '60'],
+      ['new-session', '-E', '-s', view, ...WAIT],
       ['link-window', '-k', '-s', pane.id, '-t', `=${view}:^`],
       ...Object.entries({ 'destroy-unattached': 'on', 'detach-on-destroy': 'on', status: 'off' }).map((option) => [
         'set-option',

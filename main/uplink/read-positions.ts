@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import type { Core } from '../core'
 import type { Cursors } from '../core/message-feed'
-import { StateFile } from '../support/state-file'
+import { StateFile, tryWriting } from '../support/state-file'
 
 const SAVE_DELAY_MS = 500
 
@@ -36,11 +36,7 @@ export class ReadPositions {
     if (!this.timer) return
     clearTimeout(this.timer)
     this.timer = undefined
-    try {
-      this.file.write(this.backends)
-    } catch (error) {
-      this.core.host.log.error({ err: error }, 'cursors.json cannot be written')
-    }
+    tryWriting(this.file.path, this.core.host, () => this.file.write(this.backends))
   }
 
   private entry(serverUrl: string) {

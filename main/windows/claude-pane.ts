@@ -5,6 +5,13 @@ import type { Pane } from '../tmux/pane'
 
 /** A person whose draft has not changed for this long is not in the middle of typing. */
 const DESK_PAUSE_MS = 2000
+/** How long a busy machine may take to draw what we typed. */
+export const ECHO_TIMEOUT_MS = 15_000
+/** The CLI takes a much longer burst of keys for a paste. */
+const LINES_PER_CLEAR = 20
+
+/** Changes whenever the prompt box does. */
+export const boxText = ({ input }: Screen): string | undefined => input && input.text + input.cursor
 
 /** A pane with Claude in it: its screen, and one keyboard that all of our writers share. */
 export class ClaudePane {
@@ -39,6 +46,18 @@ export class ClaudePane {
     if (!input || input.isEmpty || input.text + input.cursor === this.draft) return
     this.draft = input.text + input.cursor
     this.typedAt = Date.now()
+  }
+
+  async clearBox(): Promise<void> {
+    for (let screen = await this.read(); screen.input && !screen.input.isEmpty; ) {
+      const before = boxText(screen)
+      await this.pane.press('C-u', LINES_PER_CLEAR)
+      // In an empty box this leaves shell mode.
+      await this.pane.press('BSpace')
+      screen = await this.waitFor((next) => boxText(next) !== before, ECHO_TIMEOUT_MS)
+      if (boxText(screen) === before) return
+    }
+    await this.waitUntilSteady(boxText, 200, ECHO_TIMEOUT_MS)
   }
 
   /** The first screen that passes the test; the last one seen where none does in time. */

@@ -18,6 +18,7 @@ const CONFIRM_TIMEOUT_MS = 65_000
 const RETRY_MS = 250
 
 const WAIT_REASONS = {
+  stopped: 'Waiting: the window is stopped. Revive it, or send another message.',
   occupied: 'Waiting: the prompt box holds a draft, and another is stashed. Send or clear one in the terminal.',
   away: "Waiting: the terminal shows another view, such as a subagent's. Return to the main conversation there.",
 }
@@ -104,6 +105,7 @@ export class Courier {
   claudeStopped(): void {
     const lost = [...this.unread, ...this.queue.filter((item) => item.stage === 'entered')]
     for (const item of lost) this.fail(item, 'Claude stopped before it read this message. Send it again.')
+    for (const item of this.queue) this.explainWait(item, WAIT_REASONS.stopped)
   }
 
   /** Claude is idle, so what it has not read by now was taken back at the desk, or blocked by a hook. */

@@ -1,7 +1,7 @@
 import { type FSWatcher, mkdirSync, watch } from 'node:fs'
 import { basename } from 'node:path'
 import { type HookCall, hookInput } from '../claude/hooks'
-import { isRunning, type LiveSession, listLiveSessions, liveSessionsDir } from '../claude/live-sessions'
+import { isRunning, isStillClaude, type LiveSession, listLiveSessions, liveSessionsDir } from '../claude/live-sessions'
 import { ProxyError, type WindowStatus } from '../protocol'
 import type { Host } from '../support/host'
 import type { PromptRegistry } from '../support/prompt-registry'
@@ -41,7 +41,7 @@ export class Elsewhere {
     } catch (error) {
       log.warn({ err: error }, 'sessions started elsewhere cannot be watched')
     }
-    this.scan()
+    this.scanSafely()
   }
 
   async hearHook({ event, body, signal }: HookCall): Promise<object | undefined> {
@@ -63,7 +63,7 @@ export class Elsewhere {
         'not_found',
         `The session ${sessionId} is not running in another terminal. Resume it instead.`,
       )
-    const isIdle = () => !STATUSES[find()?.status ?? '']
+    const isIdle = () => !find() || find()?.status === 'idle'
     if (!(await this.changed.until(isIdle, IDLE_TIMEOUT_MS, LIVENESS_MS))) {
       throw new ProxyError(
         'session_busy',
@@ -72,7 +72,9 @@ export class Elsewhere {
     }
     check(first.cwd)
     const live = find()
-    if (live && isRunning(live)) process.kill(live.pid, 'SIGTERM')
+    // On Linux, being listed already proves that.
+    if (live && isRunning(live) && (process.platform === 'linux' || isStillClaude(live)))
+      process.kill(live.pid, 'SIGTERM')
     if (live && !(await this.changed.until(() => !isRunning(live), EXIT_TIMEOUT_MS, 50))) {
       throw new ProxyError('session_busy', `Process ${live.pid} did not end. Exit it in its own terminal.`)
     }
@@ -91,9 +93,17 @@ export class Elsewhere {
     clearTimeout(this.next?.timer)
     const timer = setTimeout(() => {
       this.next = undefined
-      this.scan()
+      this.scanSafely()
     }, delay)
     this.next = { timer: timer.unref(), delay }
+  }
+
+  private scanSafely(): void {
+    try {
+      this.scan()
+    } catch (error) {
+      this.needs.host.log.warn({ err: error }, 'sessions started elsewhere cannot be listed')
+    }
   }
 
   private scan(): void {
@@ -125,9 +135,9 @@ export class Elsewhere {
   private publish(sessionId: string): void {
     const session = this.sessions.get(sessionId)
     if (!session) return
-    const { cwd, pid, name, status = '' } = session.live
+    const { cwd, pid, name, nameSource, status = '' } = session.live
     const prompt = session.permissions.current
-    const title = name ?? basename(cwd)
+    const title = name && nameSource !== 'derived' ? name : basename(cwd)
     this.needs.runs.put({
       sessionId,
       origin: 'elsewhere',

@@ -1,38 +1,18 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import type { Screen } from '../claude/screen'
+import { skeleton } from '../claude/prose'
+import { dialogBehindDraft, looksBusy, type Screen } from '../claude/screen'
 import { fromFooter } from '../claude/status-line'
 import { type PermissionMode, ProxyError } from '../protocol'
 import { stalePrompt } from '../support/prompt-registry'
+import { boxText } from './claude-pane'
 import type { RunningClaude } from './running-claude'
 
-const NAMES = [
-  'Enter',
-  'Escape',
-  'Tab',
-  'BTab',
-  'Space',
-  'BSpace',
-  'Up',
-  'Down',
-  'Left',
-  'Right',
-  'Home',
-  'End',
-  'PageUp',
-  'PageDown',
-  'PgUp',
-  'PgDn',
-  'PPage',
-  'NPage',
-  'Delete',
-  'DC',
-  'Insert',
-  'IC',
-  ...Array.from({ length: 12 }, (_, n) => `F${n + 1}`),
-]
+const NAMES = `Enter Escape Tab BTab Space BSpace Up Down Left Right Home End PageUp PageDown PgUp PgDn PPage NPage
+  Delete DC Insert IC F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12`.split(/\s+/)
 const ALIASES: Record<string, string> = { esc: 'Escape', return: 'Enter', backspace: 'BSpace', 's-tab': 'BTab' }
 /** A key right behind Escape would be read as Alt and that key. */
 const AFTER_ESCAPE_MS = 100
+const STOP_TIMEOUT_MS = 3000
 /** More than the CLI has modes. */
 const MAX_MODE_STEPS = 7
 
@@ -56,18 +36,34 @@ export async function sendKey(running: RunningClaude, key: string, promptId?: st
   const name = [...key].length === 1 ? undefined : toKeyName(key)
   const { keyboard, pane } = running.claude
   await keyboard.runExclusive(async () => {
-    if (promptId !== undefined) {
-      await running.refresh()
-      if (running.prompt?.promptId !== promptId || !running.isWaiting) throw stalePrompt()
+    if (promptId !== undefined && !(await running.isShowing(promptId))) {
+      if (running.prompt?.promptId !== promptId) throw stalePrompt()
+      throw new ProxyError('stale_prompt', 'That prompt is not the one on screen, so no key was sent. Use `answer`.')
     }
     await (name ? pane.press(name) : pane.write(key))
     if (name === 'Escape') await delay(AFTER_ESCAPE_MS)
   })
 }
 
-/** Escape on an idle Claude would start to open its rewind menu. */
 export async function interrupt(running: RunningClaude): Promise<void> {
-  if (running.turn.busy || running.hasPrompt) await sendKey(running, 'Escape')
+  const { claude } = running
+  await claude.keyboard.runExclusive(async () => {
+    const before = await claude.read()
+    // Escape on an idle Claude would start to open its rewind menu.
+    if (!running.isInTurn && !looksBusy(before) && !before.dialog && !dialogBehindDraft(before)) return
+    // In vim mode, the first one only leaves insert mode.
+    for (let presses = before.footer.some((line) => line.includes('-- INSERT --')) ? 2 : 1; presses > 0; presses--) {
+      await claude.pane.press('Escape')
+      await delay(AFTER_ESCAPE_MS)
+    }
+    if (!before.input?.isEmpty) return
+    // Stopped before its first word, Claude puts the prompt back in the box, where it would pass for a draft.
+    await claude.waitFor((screen) => !looksBusy(screen), STOP_TIMEOUT_MS)
+    const { input } = await claude.waitUntilSteady(boxText, AFTER_ESCAPE_MS, STOP_TIMEOUT_MS)
+    const [shown, prompt] = [skeleton(input?.text ?? ''), skeleton(running.lastPrompt ?? '')]
+    if (shown && (shown === prompt || (shown.length > 100 && prompt.endsWith(shown.slice(-100)))))
+      await claude.clearBox()
+  })
 }
 
 /** Cycles with Shift+Tab, and confirms each step on screen. */
@@ -83,6 +79,12 @@ export async function setPermissionMode(running: RunningClaude, mode: Permission
       (next) => !next.input || (namedOn(next) && !running.turn.mayAskWithin(1000)),
       3000,
     )
+    if (!namedOn(screen) && !screen.input?.isEmpty) {
+      throw new ProxyError(
+        'session_busy',
+        'The terminal does not show the mode now. Answer its prompt or clear its draft first.',
+      )
+    }
     const first = modeOn(screen)
     for (let step = 0; modeOn(screen) !== wanted; step++) {
       // In a permission dialog, Shift+Tab would approve.

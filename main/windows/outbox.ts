@@ -69,7 +69,9 @@ export class Outbox {
     const isNew = !this.journal.get(item.deliveryId)
     Object.assign(item, changes)
     if (item.state !== 'queued') Object.assign(item, { text: undefined, files: undefined, images: undefined })
-    this.journal.set(item.deliveryId, item, { durable: isNew || changes.stage === 'entered' })
+    this.journal.set(item.deliveryId, item, {
+      durable: (isNew && item.state === 'queued') || changes.stage === 'entered',
+    })
     this.index(item)
   }
 

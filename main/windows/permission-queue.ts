@@ -35,6 +35,8 @@ export class PermissionQueue {
   private pending: Pending[] = []
   /** When one was last closed. Its dialog lingers on screen for a moment. */
   closedAt = 0
+  /** The prompt whose dialog was last seen, where there is no doubt which. */
+  onScreen?: string
 
   constructor(
     private readonly prompts: PromptRegistry,
@@ -59,6 +61,7 @@ export class PermissionQueue {
         if (!this.pending.includes(entry)) return
         this.pending = this.pending.filter((other) => other !== entry)
         this.closedAt = Date.now()
+        this.onScreen = undefined
         unregister()
         resolve(output)
         this.owner.changed()
@@ -106,6 +109,9 @@ export class PermissionQueue {
       entry.shown ||= shows(entry)
       entry.waited ||= isWaiting && entry.shown
     }
+    const [only, ...others] = this.pending.filter((entry) => shows(entry) || (!landmark(entry.prompt) && dialogText))
+    const isCertain = only && others.length === 0 && (shows(only) || (this.pending.length === 1 && !only.inSubagent))
+    this.onScreen = isCertain ? only.prompt.promptId : undefined
     return isSettled
   }
 

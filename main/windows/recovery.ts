@@ -1,12 +1,13 @@
 import { copyFileSync, existsSync } from 'node:fs'
 import { z } from 'zod'
-import { listLiveSessions, readLiveSession } from '../claude/live-sessions'
+import { findLiveSession, readLiveSession } from '../claude/live-sessions'
 import { findTranscript } from '../claude/paths'
 import { readBatch } from '../claude/transcript-tail'
 import type { Host } from '../support/host'
 import { readText, setAside } from '../support/state-file'
 import type { PaneState, TmuxSession } from '../tmux/session'
 import { newRecord } from './launcher'
+import type { Roster } from './roster'
 import { sessionMapPath, type WindowRecord } from './store'
 
 /** claude-cli-proxy's hook has written both a bare id and an object. */
@@ -41,11 +42,11 @@ function cwdOf(path: string): string | undefined {
  * Windows from `session_map.json`, under the same ids: claude-cli-proxy's, or ours where `windows.json` was damaged.
  * One whose Claude still runs in our tmux session is taken as it is; the others are stopped, and can be revived.
  */
-export async function importSessionMap(host: Host, tmux: TmuxSession, panes: PaneState[]): Promise<WindowRecord[]> {
+async function importSessionMap(host: Host, tmux: TmuxSession, panes: PaneState[]): Promise<WindowRecord[]> {
   const configDir = host.claudeConfigDir
   const records: WindowRecord[] = []
   for (const [windowId, sessionId] of readSessionMap(host)) {
-    const live = listLiveSessions(configDir).find((session) => session.sessionId === sessionId)
+    const live = findLiveSession(configDir, sessionId)
     const path = findTranscript(configDir, sessionId)
     const cwd = live?.cwd ?? (path && cwdOf(path))
     if (!cwd) continue
@@ -60,7 +61,30 @@ export async function importSessionMap(host: Host, tmux: TmuxSession, panes: Pan
 }
 
 /** A record for a pane that bears our stamp and that we have no record of. */
-export function recoverRecord(host: Host, { pane, stamp }: PaneState): WindowRecord | undefined {
+function recoverRecord(host: Host, { pane, stamp }: PaneState): WindowRecord | undefined {
   const live = /^[\w-]+$/.test(stamp) ? readLiveSession(host.claudeConfigDir, pane.pid) : undefined
   return live && newRecord({ windowId: stamp, cwd: live.cwd, configDir: host.claudeConfigDir }, live.sessionId)
+}
+
+/** Opens each stored window again, on its pane where that is still there. */
+export async function restoreWindows(roster: Roster, tmux: TmuxSession, isBrief: boolean): Promise<void> {
+  const { host, store } = roster
+  const panes = (await tmux.list()) ?? []
+  for (const record of store.isNew ? await importSessionMap(host, tmux, panes) : [])
+    store.records.set(record.windowId, record)
+  for (const state of panes.filter(({ stamp }) => stamp && !store.records.has(stamp))) {
+    const record = recoverRecord(host, state)
+    if (record) store.records.set(record.windowId, record)
+  }
+  for (const record of [...store.records.values()].filter(({ closedAt }) => !closedAt)) {
+    const window = roster.add(record)
+    const found = panes.find(({ stamp }) => stamp === window.id)
+    if (found) await window.reattach(found.pane).refresh()
+    // A subcommand may have been run with another tmux server in its environment, so it declares nothing lost.
+    else if (!isBrief) {
+      if (record.wasRunning) window.catchUp()
+      roster.stop(window)
+    }
+  }
+  store.save()
 }

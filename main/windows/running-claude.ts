@@ -47,14 +47,15 @@ export class RunningClaude {
   readonly startedAt = Date.now()
   /** When a hook last came. */
   heardAt = 0
+  lastPrompt?: string
   private readonly permissions: PermissionQueue
   private readonly dialogs: DialogWatch
   private readonly typingEnded = new ChangeSignal()
   private isTyping = false
   private isReady = false
   private isClosed = false
-  /** The screen or the session file says that Claude waits for a person. */
-  isWaiting = false
+  private isWaiting = false
+  private showsTurn = false
   private retrying?: string
   private capture?: CommandCapture
   private command = { typedAt: 0, waitsForTurn: false }
@@ -86,6 +87,11 @@ export class RunningClaude {
     return this.permissions.current ?? this.dialogs.current
   }
 
+  /** A subagent in the background keeps Claude busy, but leaves the conversation free. */
+  get isInTurn(): boolean {
+    return this.turn.isInForeground || this.showsTurn
+  }
+
   get hasPrompt(): boolean {
     return this.prompt !== undefined
   }
@@ -102,8 +108,8 @@ export class RunningClaude {
     if (!this.isReady || this.isWaiting || this.hasPrompt || !isRunning({ pid: this.pid })) return false
     if (Date.now() - this.command.typedAt < COMMAND_SETTLE_MS || this.turn.mayAskWithin(TOOL_SETTLE_MS)) return false
     // Claude would read a message before a command that it holds for the end of the turn.
-    this.command.waitsForTurn &&= this.turn.busy
-    return !this.turn.busy || !(onlyIdle || this.command.waitsForTurn)
+    this.command.waitsForTurn &&= this.isInTurn
+    return !this.isInTurn || !(onlyIdle || this.command.waitsForTurn)
   }
 
   /** Holds the keyboard, and every tool that is about to start, so that no dialog opens under our keys. */
@@ -120,13 +126,13 @@ export class RunningClaude {
   }
 
   commandTyped(): void {
-    this.command = { typedAt: Date.now(), waitsForTurn: this.turn.busy }
+    this.command = { typedAt: Date.now(), waitsForTurn: this.isInTurn }
   }
 
   startCapture(command: string): CommandCapture {
     const needs = {
       claude: this.claude,
-      isBusy: () => this.turn.busy || readLiveSession(this.owner.record.configDir, this.pid)?.status === 'busy',
+      isBusy: () => this.isInTurn,
       isAsking: () => this.permissions.current !== undefined,
     }
     this.capture = new CommandCapture(command, needs, () => {
@@ -142,6 +148,7 @@ export class RunningClaude {
     if (event === 'PermissionRequest') return this.permissions.ask(input, signal, this.turn.claimCall(input))
     if (event === 'PreToolUse') await this.typingEnded.until(() => !this.isTyping, MAX_TOOL_HOLD_MS)
     if (event.startsWith('PostToolUse')) this.permissions.toolEnded(input.tool_use_id)
+    if (event === 'UserPromptSubmit') this.lastPrompt = input.prompt
     this.turn.hearHook(event, input)
     this.refreshSoon()
     this.owner.changed()
@@ -156,6 +163,12 @@ export class RunningClaude {
     this.refreshSoon()
   }
 
+  /** Whether keys would now reach this prompt. Hooks do not come in the order in which their dialogs are drawn. */
+  async isShowing(promptId: string): Promise<boolean> {
+    await this.refresh()
+    return this.dialogs.current?.promptId === promptId || this.permissions.onScreen === promptId
+  }
+
   /** Reads the screen now. */
   async refresh(): Promise<void> {
     const screen = await this.claude.read().catch(() => undefined)
@@ -163,6 +176,7 @@ export class RunningClaude {
     const live = readLiveSession(this.owner.record.configDir, this.pid)
     this.isReady ||= screen.input !== undefined
     this.isWaiting = live?.status === 'waiting' || screen.dialog !== undefined || dialogBehindDraft(screen)
+    this.showsTurn = looksBusy(screen)
     this.retrying = retryNotice(screen)
     if (!this.isTyping) this.claude.noteDraft(screen)
     this.owner.observed(screen, live)
@@ -174,7 +188,7 @@ export class RunningClaude {
         dialogText: screen.dialog?.text,
       }),
       this.observeDialog(screen),
-      this.isWaiting || this.turn.reconcile(live?.status ? live.status === 'busy' : looksBusy(screen)),
+      this.isWaiting || this.turn.reconcile(live?.status ? live.status === 'busy' : this.showsTurn),
       // The session file can lag behind the screen's last change.
       (this.isReady && !this.isWaiting) || this.hasPrompt,
     ]

@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { statusLine } from '../protocol'
 import type { Host } from '../support/host'
 import { RETENTION_MS } from '../support/journal'
-import { StateFile } from '../support/state-file'
+import { StateFile, tryWriting } from '../support/state-file'
 
 /** Offsets and status lines can be found again, so they are saved at leisure. */
 const LAZY_SAVE_MS = 2000
@@ -70,23 +70,19 @@ export class WindowStore {
       if (closedAt && closedAt < Date.now() - RETENTION_MS) this.records.delete(windowId)
     }
     const records = [...this.records.values()]
-    this.file.write(records)
     const open = records.filter((record) => !record.closedAt)
     const map = JSON.stringify(
       Object.fromEntries(open.map((record) => [record.windowId, currentSegment(record).sessionId])),
     )
-    if (map !== this.sessionMap) writeFileAtomic.sync(sessionMapPath(this.host.stateDir), map, { fsync: false })
-    this.sessionMap = map
+    tryWriting(this.file.path, this.host, () => {
+      this.file.write(records)
+      if (map !== this.sessionMap) writeFileAtomic.sync(sessionMapPath(this.host.stateDir), map, { fsync: false })
+      this.sessionMap = map
+    })
   }
 
   saveLater(): void {
-    this.timer ??= setTimeout(() => {
-      try {
-        this.save()
-      } catch (error) {
-        this.host.log.error({ err: error }, 'windows.json cannot be written')
-      }
-    }, LAZY_SAVE_MS)
+    this.timer ??= setTimeout(() => this.save(), LAZY_SAVE_MS)
   }
 
   flush(): void {

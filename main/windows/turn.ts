@@ -20,6 +20,8 @@ interface Tool {
  */
 export class Turn {
   busy = false
+  /** The conversation itself is at work, and not only a subagent in the background. */
+  isInForeground = false
   /** The API error or usage limit that ended the last turn. */
   problem?: string
   private readonly tools = new Map<string, Tool>()
@@ -46,6 +48,7 @@ export class Turn {
 
   hearHook(event: string, input: HookInput): void {
     const { tool_use_id: id = '', tool_name: name = '' } = input
+    if (/^(Stop|Interrupt)/.test(event) && !input.agent_id) this.isInForeground = false
     if (event === 'UserPromptSubmit') this.start(Date.now())
     else if (event === 'PreToolUse') this.tools.set(id, { name, input: input.tool_input, startedAt: Date.now() })
     else if (event === 'PostToolUse' || event === 'PostToolUseFailure') this.endTool(id)
@@ -81,13 +84,13 @@ export class Turn {
   }
 
   end(): void {
-    this.busy = false
+    this.busy = this.isInForeground = false
     this.tools.clear()
     this.finishedTools.clear()
   }
 
   private start(time: number): void {
-    this.busy = true
+    this.busy = this.isInForeground = true
     this.startedAt = time
     this.problem = undefined
   }

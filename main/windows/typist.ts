@@ -1,14 +1,10 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { skeleton, toPastes } from '../claude/prose'
 import { type Screen, showsSubagent } from '../claude/screen'
-import type { ClaudePane } from './claude-pane'
+import { boxText, type ClaudePane, ECHO_TIMEOUT_MS } from './claude-pane'
 
-/** How long a busy machine may take to draw what we typed. */
-const ECHO_TIMEOUT_MS = 15_000
 const ENTER_RETRY_MS = 2000
 const MAX_ENTERS = 4
-/** The CLI takes a much longer burst of keys for a paste. */
-const LINES_PER_CLEAR = 20
 /** The CLI takes pastes in quadratic time, so a longer text goes in through its external editor. */
 const MAX_PASTES = 100
 /** In a pane with fewer rows, the CLI folds any paste that has a newline. */
@@ -140,7 +136,7 @@ export class Typist {
         return 'entered'
       }
     }
-    await this.clearBox()
+    await this.claude.clearBox()
     return 'refused'
   }
 
@@ -150,29 +146,15 @@ export class Typist {
     if (this.holdsText(screen)) return this.submit()
     if (!screen.input) return 'later'
     const theirs = toPastes(aroundText(screen.input.text, this.typing.text))
-    await this.clearBox()
+    await this.claude.clearBox()
     if (hasDraft) await this.claude.pane.press('C-s')
     await this.claude.pane.paste(theirs)
     return 'garbled'
-  }
-
-  private async clearBox(): Promise<void> {
-    for (let screen = await this.claude.read(); screen.input && !screen.input.isEmpty; ) {
-      const before = boxText(screen)
-      await this.claude.pane.press('C-u', LINES_PER_CLEAR)
-      // In an empty box this leaves shell mode.
-      await this.claude.pane.press('BSpace')
-      screen = await this.claude.waitFor((next) => boxText(next) !== before, ECHO_TIMEOUT_MS)
-      if (boxText(screen) === before) return
-    }
-    await this.claude.waitUntilSteady(boxText, 200, ECHO_TIMEOUT_MS)
   }
 }
 
 /** The CLI folds the middle of a very long text in the box, and unfolds it on Enter. */
 const shownEnd = (text: string) => skeleton(text).replace(/^.*\[\.{3}Truncatedtext#\d+\+\d+lines\.{3}\]/, '')
-
-const boxText = ({ input }: Screen) => input && input.text + input.cursor
 
 /** What the box shows before and after our text, which it may have wrapped or scrolled. */
 export function aroundText(shown: string, ours: string): string {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { type HookCall, hookInput, STATUS_LINE } from '../claude/hooks'
-import type { LiveSession } from '../claude/live-sessions'
+import { type LiveSession, readLiveSession } from '../claude/live-sessions'
 import { textOf } from '../claude/records'
 import type { Screen } from '../claude/screen'
 import { fromFooter, fromStatusJson, UNKNOWN_STATUS_LINE } from '../claude/status-line'
@@ -117,11 +117,11 @@ export class Window {
   }
 
   /** The same process, on a new connection to tmux. */
-  reattach(pane: Pane): void {
+  reattach(pane: Pane): RunningClaude {
     this.detach()
     this.record.wasRunning = true
     this.catchUp()
-    this.attach(pane)
+    return this.attach(pane)
   }
 
   /** Claude's process is gone, or the app is quitting. */
@@ -144,8 +144,8 @@ export class Window {
       return void this.updateStatusLine({ contextPercent: null, ...fromStatusJson(body) })
     }
     const input = hookInput.parse(body)
-    // Under a wrapper script, Claude is not the pane's own process.
-    if (event === 'SessionStart' && pid > 1 && pid !== running.pid) record.pid = pid
+    // Under a wrapper script, Claude is not the pane's own process. Nor need it be the hook's parent.
+    if (pid !== running.pid && readLiveSession(record.configDir, pid)) record.pid = pid
     this.needs.host.notices.clear(`hooks:${this.id}`)
     this.sessions.hearHook(event, input)
     if (event === 'UserPromptSubmit') {
