@@ -14,6 +14,8 @@ export interface InputBox {
   /** As wrapped and scrolled on screen; without the placeholder. */
   text: string
   isEmpty: boolean
+  /** Its last rows lie below the pane's edge. */
+  isCutOff: boolean
   /** The row of the rule above it. */
   top: number
   cursor: string
@@ -43,7 +45,7 @@ const indentOf = (line: string) => line.search(/\S/)
 /** The rows of the rules around the cursor. Where a text is taller than the pane, one of them is off the screen. */
 function findBox(lines: string[], cursorRow: number): { top: number; bottom: number } | undefined {
   const last = lines.findLastIndex((line) => RULE.test(line))
-  const isWrapped = (rows: string[]) => rows.length > 1 && rows.every((row) => /^( {2}|$)/.test(row))
+  const isWrapped = (rows: string[]) => rows.length > 0 && rows.every((row) => /^( {2}|$)/.test(row))
   if (cursorRow > last) {
     const isCutOff = /↑ \d+ more/.test(lines[last] ?? '') && isWrapped(lines.slice(last + 1))
     return isCutOff ? { top: last, bottom: lines.length } : undefined
@@ -75,6 +77,7 @@ function findInput(styled: string[], lines: string[], cursor: { x: number; y: nu
   const input: InputBox = {
     text,
     isEmpty: text === '' && cursor.x <= 2,
+    isCutOff: bottom === lines.length,
     top,
     cursor: `${cursor.x},${cursor.y}`,
     hasStash: /\bstashed\b/.test(lines[top - 1] ?? ''),

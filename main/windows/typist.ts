@@ -112,6 +112,7 @@ export class Typist {
     const isScrolled = input.text.split('\n').length >= 3
     const imageCount = input.text.replace(/\s/g, '').match(/\[Image#\d+\]/g)?.length ?? 0
     if (imageCount < Math.min(this.typing.images.length, isScrolled ? 1 : Number.POSITIVE_INFINITY)) return false
+    if (input.isCutOff) return this.wanted.includes(shown)
     return shown === this.wanted || (isScrolled && this.wanted.endsWith(shown))
   }
 
