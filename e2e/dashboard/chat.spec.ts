@@ -194,7 +194,7 @@ atBothSizes(() => {
     await expect(app.log).toContainText('from-the-42')
 
     await app.send('/clear')
-    await expect(page.getByRole('heading', { name: /^Claude in/ })).toBeVisible()
+    await expect(page.getByText('from-the-42')).toHaveCount(0)
     await app.send('/model')
     await page.getByRole('option', { name: /Haiku/ }).click()
     await expect(page.getByRole('button', { name: /^Model: Haiku/ })).toBeVisible()

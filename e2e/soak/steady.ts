@@ -14,7 +14,9 @@ const minutes = Number(parseArgs({ options: { minutes: { type: 'string', default
 
 const rig = await createRig()
 try {
-  const { app, backend } = await rig.startWithBackend({ NODE_OPTIONS: `--require ${join(import.meta.dirname, 'heap-probe.cjs')}` })
+  const { app, backend } = await rig.startWithBackend({
+    NODE_OPTIONS: `--require ${join(import.meta.dirname, 'heap-probe.cjs')}`,
+  })
   const api = apiClient(app.url)
   const cwd = rig.folder()
   const windows = []
@@ -63,7 +65,9 @@ try {
     app.child.kill('SIGUSR2')
     let heap
     while (!heap) heap = /heap (\d+)/.exec(await once(app.child.stdout, 'data'))?.[1]
-    console.log([minute++, n, mib, (heap / 2 ** 20).toFixed(1), readdirSync(`/proc/${app.pid}/fd`).length, children].join('\t'))
+    console.log(
+      [minute++, n, mib, (heap / 2 ** 20).toFixed(1), readdirSync(`/proc/${app.pid}/fd`).length, children].join('\t'),
+    )
   }
 } finally {
   await rig.close()

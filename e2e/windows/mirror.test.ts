@@ -96,6 +96,16 @@ test('a viewer that stops reading stalls nothing, is sent no more, and gets a fr
   expect(viewer.resets).toBe(2)
 })
 
+test('an app that is killed with output unread leaves no client behind to hold the pane up', async () => {
+  const env = { TMUX_SESSION: 'doomed' }
+  await rig.tmux('new-session', '-d', '-s', 'doomed', 'read _; seq 3000000; echo END; read _')
+  const app = await rig.start({ env })
+  await rig.tmux('send-keys', '-t', 'doomed:', 'Enter')
+  await app.stop('SIGKILL')
+  await expect.poll(() => rig.tmux('list-clients', '-t', 'doomed')).toBe('')
+  await expect.poll(() => rig.tmux('capture-pane', '-p', '-t', 'doomed:')).toContain('END')
+})
+
 test('any text passes through tmux as text', async () => {
   const { connection } = await run('read _')
   const unit = fc.oneof(

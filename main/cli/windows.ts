@@ -5,7 +5,7 @@ import { resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import untildify from 'untildify'
 import type { Event, WindowInfo } from '../protocol'
-import { unquote } from '../support/user-path'
+import { unquote } from '../protocol/unquote'
 import { type CoreClient, reachCore, withCore } from './core-client'
 import { printTable } from './table'
 

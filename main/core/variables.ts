@@ -3,8 +3,9 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { parse } from 'dotenv'
 import { ProxyError } from '../protocol'
+import { unquote } from '../protocol/unquote'
 import { readText } from '../support/state-file'
-import { expandPath, unquote } from '../support/user-path'
+import { expandPath } from '../support/user-path'
 
 /** Settings by their variable's name. Blank ones are left out. */
 export type Variables = Record<string, string | undefined>

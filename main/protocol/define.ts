@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { unquote } from './unquote'
 
 /**
  * `answer` is the event that replies to the command. `changes` marks a command that alters something:
@@ -24,3 +25,8 @@ export const filePath = z
   .min(1)
   .max(4096)
   .refine((path) => !path.includes('\0'), 'must not contain a NUL character')
+/** A client that sends `.` means its own folder, which we cannot know. */
+export const folderPath = filePath.refine(
+  (path) => /^[/~]/.test(unquote(path)),
+  'must start with / or ~, as the server does not know your current folder. In a shell, use $PWD.',
+)

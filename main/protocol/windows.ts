@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { command, event, filePath, sessionId, windowId } from './define'
+import { command, event, folderPath, sessionId, windowId } from './define'
 import { MAX_FILES_PER_MESSAGE } from './limits'
 import { message } from './messages'
 import { prompt, promptAnswer } from './prompts'
@@ -69,7 +69,7 @@ export const windowCommands = {
   create_window: command(
     'Starts Claude in a new window. For a session that is already in a window, answers with that window.',
     {
-      cwd: filePath,
+      cwd: folderPath,
       chatId: z.union([z.string().max(200), z.number()]).optional(),
       resumeSessionId: sessionId.optional(),
       name: windowName.optional(),

@@ -1,10 +1,10 @@
 import { basename } from 'node:path'
 import type { EventFields, Prompt, WindowStatus } from '../protocol'
 
-/** A window or an API run: menus and notifications treat both alike. */
+/** A window, an API run, or a session elsewhere that asks something: menus and notifications treat all alike. */
 export interface Activity {
   id: string
-  kind: 'window' | 'run'
+  kind: 'window' | 'run' | 'elsewhere'
   name: string
   route: string
   status: WindowStatus
@@ -18,9 +18,16 @@ export function activitiesOf({ windows, runs }: Pick<EventFields<'sync_state'>, 
       return { id, kind: 'window', name, route: `#/w/${encodeURIComponent(id)}`, status, detail, prompt }
     }),
     ...runs
-      .filter(({ origin }) => origin === 'api')
-      .map(({ sessionId: id, title, cwd, status, prompt }): Activity => {
-        return { id, kind: 'run', name: title || basename(cwd), route: `#/s/${id}`, status, prompt }
+      .filter(({ origin, prompt }) => origin === 'api' || prompt)
+      .map(({ sessionId: id, origin, title, cwd, status, prompt }): Activity => {
+        return {
+          id,
+          kind: origin === 'api' ? 'run' : origin,
+          name: title || basename(cwd),
+          route: `#/s/${id}`,
+          status,
+          prompt,
+        }
       }),
   ]
 }

@@ -3,8 +3,7 @@ import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import untildify from 'untildify'
 import { ProxyError } from '../protocol'
-
-export const unquote = (typed: string): string => typed.trim().replace(/^(["'])(.*)\1$/s, '$2')
+import { unquote } from '../protocol/unquote'
 
 /** A path as people type it: with `~`, quotes or stray spaces, or relative to home. */
 export const expandPath = (typed: string): string => resolve(homedir(), untildify(unquote(typed)))

@@ -1,4 +1,4 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process'
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process'
 import { homedir } from 'node:os'
 import { ProxyError } from '../protocol'
 import { spawnDetached } from '../support/spawn-detached'
@@ -7,6 +7,12 @@ import { quote } from './quote'
 
 /** A server that leaves a command unanswered this long is hung. */
 const REPLY_TIMEOUT_MS = 30_000
+
+/**
+ * Ends the client when this process dies. With output left unread, tmux would keep the client attached for ever,
+ * and stop reading the panes for its sake.
+ */
+const WATCHDOG = 'read _; kill -9 "$0"'
 
 export type TmuxCommand = string[]
 
@@ -28,6 +34,7 @@ export class ControlConnection {
   /** Settles with the command that the client was started with. */
   readonly attached: Promise<unknown>
   private readonly child: ChildProcessWithoutNullStreams
+  private readonly watchdog: ChildProcess
   private readonly batches: Batch[] = []
   private isAttached = false
   private failure?: ProxyError
@@ -40,6 +47,7 @@ export class ControlConnection {
     // Detached: Ctrl+C in our terminal must not look like the death of tmux.
     const options = { env: launch.env, cwd: homedir(), stdio: 'pipe' } as const
     this.child = spawnDetached(launch.tmux, ['-u', '-C', ...launch.args], options) as ChildProcessWithoutNullStreams
+    this.watchdog = spawnDetached('/bin/sh', ['-c', WATCHDOG, String(this.child.pid)], options).on('error', () => {})
     const parser = new ControlParser({ ...listener, reply: (reply) => this.onReply(reply) })
     let complaint = ''
     this.child.stdout.on('data', (chunk) => this.failure ?? parser.push(chunk))
@@ -82,8 +90,8 @@ export class ControlConnection {
     if (this.failure) return
     this.failure = new ProxyError('tmux_failed', `tmux is not reachable: ${why}.`)
     for (const batch of this.batches.splice(0)) batch.reject(this.failure)
-    this.child.stdin.end()
-    this.child.kill()
+    this.watchdog.kill()
+    this.child.kill('SIGKILL')
     this.listener.closed()
   }
 

@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net'
-import { unquote } from '../../support/user-path'
+import { unquote } from '../../protocol/unquote'
 
 const parse = (url: string): URL | undefined => (URL.canParse(url) ? new URL(url) : undefined)
 

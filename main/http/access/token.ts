@@ -2,8 +2,8 @@ import { createHash, randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { ProxyError } from '../../protocol'
+import { unquote } from '../../protocol/unquote'
 import { readText } from '../../support/state-file'
-import { unquote } from '../../support/user-path'
 
 /** 256 random bits, in characters that fit a header, a URL and a WebSocket subprotocol. */
 export const newSecret = (): string => randomBytes(32).toString('hex')

@@ -2,10 +2,9 @@ import { z } from 'zod'
 import type { Core } from '../../core'
 import { listDirectories, readRawFile, readTextFile, readTree } from '../../files'
 import { events, project, treeEntry } from '../../protocol'
-import { filePath } from '../../protocol/define'
+import { filePath, folderPath } from '../../protocol/define'
 import { failures, OK, ok } from '../errors'
 import type { App } from '../server'
-import { folderPath } from './folder'
 import { sessionStatuses, sessionView } from './session-state'
 
 const tags = ['Projects and files']

@@ -11,12 +11,12 @@ import {
 } from '../../agent/turn'
 import type { Core } from '../../core'
 import { MAX_FRAME_BYTES, ProxyError, promptAnswer, type WindowInfo } from '../../protocol'
+import { folderPath } from '../../protocol/define'
 import { resolveFolder } from '../../support/user-path'
 import { failures, HttpError, OK, ok } from '../errors'
 import { type EventStream, openEventStream } from '../event-stream'
 import type { App } from '../server'
 import { type WindowRequest, WindowTurn } from '../window-turn'
-import { folderPath } from './folder'
 import { describeSession, isAtWork, NO_SESSION, sessionParams as params } from './session-state'
 
 const tags = ['Sessions']
