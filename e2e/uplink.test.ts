@@ -65,6 +65,14 @@ test('connect saves only what works, and disconnect drops the link', async () =>
   await change({ connect: true }, 'connected')
 })
 
+test('a machine whose token another has taken says so, and waits to be connected again', async () => {
+  const replaced = link('refused', /Another machine/)
+  backend.socket.close(4000)
+  await replaced
+  await change({ connect: false }, 'off')
+  await change({ connect: true }, 'connected')
+})
+
 test('a link that goes silent is dropped and dialled again', async () => {
   const silent = local.next({ type: 'link', reason: /silent for 20 seconds/ }, { timeout: 90_000 })
   relay.stall()

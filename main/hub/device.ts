@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Selectable } from 'kysely'
 import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
-import { type CommandFields, commands, type Event, MAX_FRAME_BYTES, ProxyError } from '../protocol'
+import { type CommandFields, commands, type Event, MAX_FRAME_BYTES, ProxyError, REPLACED_CLOSE_CODE } from '../protocol'
 import type { DeviceStateEvent, HubDevice } from '../protocol/hub'
 import type { ParsedCommand } from '../protocol/parse'
 import { Emitter } from '../support/emitter'
@@ -22,7 +22,7 @@ const MAX_WINDOWS_AND_RUNS = 1000
 
 const isTooMuch = ({ windows, runs }: DeviceState) => windows.length + runs.length > MAX_WINDOWS_AND_RUNS
 
-export const CLOSE_CODES = { replaced: 4000, revoked: 4001, tooMuchState: 1008, failed: 1011 } as const
+export const CLOSE_CODES = { replaced: REPLACED_CLOSE_CODE, revoked: 4001, tooMuchState: 1008, failed: 1011 } as const
 
 /** An event for every viewer. `seq` is the number of a stored message. */
 export interface Broadcast {

@@ -1,6 +1,9 @@
 import { z } from 'zod'
 import { command, event } from './define'
 
+/** A backend closes a link with this when a second one comes with the same token. */
+export const REPLACED_CLOSE_CODE = 4000
+
 export const linkState = z.object({
   state: z.enum(['unconfigured', 'off', 'connecting', 'connected', 'offline', 'refused']),
   /** Why it is not connected, in words for the user. */

@@ -10,6 +10,9 @@ const HANDSHAKE_TIMEOUT_MS = 15_000
 /** Trying again will not help until the settings, or the backend's mind, change. */
 export class Refusal extends Error {}
 
+/** To dial again would cut the other machine off, and it would do the same, for ever. */
+export class Replaced extends Refusal {}
+
 export interface Backend {
   serverUrl: string
   token: string | undefined

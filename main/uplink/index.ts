@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { WebSocket } from 'ws'
 import type { Core } from '../core'
 import { type LinkState, messageOf } from '../protocol'
-import { type Backend, dial, probe, Refusal } from './dial'
+import { type Backend, dial, probe, Refusal, Replaced } from './dial'
 import { serveLink } from './link'
 import { ReadPositions } from './read-positions'
 
@@ -75,6 +75,7 @@ export class Uplink {
   private async connect(backend: Backend): Promise<void> {
     let socket: WebSocket | undefined
     let outcome: LinkState
+    let mayRetry = true
     try {
       const dialling = dial(backend)
       socket = this.socket = dialling.socket
@@ -87,13 +88,14 @@ export class Uplink {
       })
       outcome = { state: 'offline', reason }
     } catch (error) {
+      // Without a socket, it is the settings that are at fault.
+      mayRetry = socket !== undefined && !(error instanceof Replaced)
       outcome = { state: error instanceof Refusal ? 'refused' : 'offline', reason: messageOf(error) }
     }
     if (socket !== this.socket) return
     this.socket = undefined
     this.report(outcome)
-    // Without a socket, it is the settings that are at fault.
-    if (socket) this.retry = setTimeout(() => this.connect(backend), retryDelay(this.failures++))
+    if (mayRetry) this.retry = setTimeout(() => this.connect(backend), retryDelay(this.failures++))
   }
 
   private hangUp(): void {

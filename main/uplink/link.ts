@@ -3,7 +3,8 @@ import type { Core } from '../core'
 import { describeState } from '../core/commands/device'
 import type { Cursors } from '../core/message-feed'
 import { socketPeer } from '../http/socket-peer'
-import type { Event } from '../protocol'
+import { type Event, REPLACED_CLOSE_CODE } from '../protocol'
+import { Replaced } from './dial'
 
 const CURSOR_WAIT_MS = 1000
 const SILENCE_MS = 20_000
@@ -16,7 +17,7 @@ export interface Positions {
   advance(cursors: Cursors): void
 }
 
-/** Serves the protocol on one open connection to the backend. Resolves with why it ended. */
+/** Serves the protocol on one open connection to the backend. Resolves with why it ended; rejects where it was replaced. */
 export function serveLink(core: Core, socket: WebSocket, positions: Positions): Promise<string> {
   const peer = socketPeer(socket)
   let reason = 'The backend closed the connection.'
@@ -77,11 +78,13 @@ export function serveLink(core: Core, socket: WebSocket, positions: Positions): 
       if (id === payload.toString()) break
     }
   })
-  return new Promise((resolve) =>
-    socket.on('close', (_, why) => {
+  return new Promise((resolve, reject) =>
+    socket.on('close', (code, why) => {
       for (const timer of [cursorWait, heartbeat, silence, confirming]) clearTimeout(timer)
       client.close()
-      resolve(why.length > 0 ? `The backend closed the connection: ${why}` : reason)
+      if (code === REPLACED_CLOSE_CODE)
+        reject(new Replaced('Another machine has connected with this token. Give each its own.'))
+      else resolve(why.length > 0 ? `The backend closed the connection: ${why}` : reason)
     }),
   )
 }
