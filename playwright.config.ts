@@ -15,7 +15,7 @@ export default defineConfig({
   ],
   workers: 1,
   timeout: 180_000,
-  expect: { timeout: 60_000 },
+  expect: { timeout: Number(process.env.RIG_WAIT_MS ?? 60_000) },
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   use: { launchOptions: { executablePath }, screenshot: 'only-on-failure' },

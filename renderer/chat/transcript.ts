@@ -48,7 +48,11 @@ export class Transcript {
       if ((event.type !== 'message' && event.type !== 'session_message') || event.sessionId !== this.sessionId) return
       this.arrivedMeanwhile?.push(event.message)
       const { messages, after } = this.store.getState()
-      if (messages && !after) this.store.setState({ messages: append(messages, [event.message]) })
+      if (!messages || after) return
+      this.store.setState({ messages: append(messages, [event.message]) })
+      // A prompt may follow a rewind, or a stop before the first word, which drop messages that are still shown.
+      const { role, kind, blocks } = event.message
+      if (role === 'user' && !kind && blocks.some(({ type }) => type === 'text')) this.refresh()
     })
   }
 
