@@ -3,7 +3,10 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { ASK, PNG, replyOf, SLOW, startProduct, TURN_TOKENS, touch } from './product'
 
-const { api, cwd, post, say, stream, received } = await startProduct()
+const UNANSWERED = 'the model never answers this'
+const { api, cwd, post, say, stream, received } = await startProduct({
+  reply: ({ messages }) => (JSON.stringify(messages).includes(UNANSWERED) ? new Promise(() => {}) : undefined),
+})
 const dashboard = await api.peer()
 const first = await say('new', { prompt: 'from the API' })
 const { sessionId } = first
@@ -61,11 +64,10 @@ test('in blocking mode, what would prompt is denied and listed', async () => {
 })
 
 test('what a window cannot do is refused', async () => {
-  for (const body of [{ options: { model: 'haiku' } }, { bypassPermissions: true }]) {
+  for (const body of [{ options: { model: 'haiku' } }, { bypassPermissions: true }, { prompt: '/clear' }]) {
     const { status, body: answer } = await post(sessionId, { prompt: 'hi', ...body })
     expect([status, answer.error]).toEqual([400, expect.stringContaining('cannot take')])
   }
-  expect((await post(sessionId, { prompt: '/clear' })).status).toBe(400)
   expect((await api.send('DELETE', `/api/session/${sessionId}`)).status).toBe(409)
 })
 
@@ -88,6 +90,13 @@ test('a turn begun at the desk shows as busy, and can be aborted', async () => {
   expect((await post(sessionId, { prompt: 'second' })).status).toBe(409)
   await api.post(`/api/session/${sessionId}/abort`)
   await expect.poll(statusOf).toBe('idle')
+})
+
+test('a turn that someone else stops before its first word is a 502', async () => {
+  const answer = post(sessionId, { prompt: UNANSWERED })
+  await expect.poll(() => JSON.stringify(received().messages)).toContain(UNANSWERED)
+  await dashboard.call('interrupt', { windowId })
+  expect(await answer).toMatchObject({ status: 502, body: { error: 'aborted', messages: [] } })
 })
 
 test('a failed turn is a 502', async () => {

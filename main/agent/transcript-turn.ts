@@ -36,7 +36,9 @@ export class TranscriptTurn {
   }
 
   result(sessionId: string): TurnResult {
-    const result = { ...emptyResult(sessionId), permissionDenials: this.denials, error: this.error }
+    // Stopped before its first word, a turn leaves no mark of that in the transcript.
+    const error = this.usageByReply.size === 0 ? ABORTED : this.error
+    const result = { ...emptyResult(sessionId), permissionDenials: this.denials, error }
     for (const usage of this.usageByReply.values()) addUsage(result, usage)
     return result
   }

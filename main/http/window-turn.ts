@@ -9,6 +9,7 @@ import {
   type TurnResult,
 } from '../agent/turn'
 import { findTranscript } from '../claude/paths'
+import { whyNotProse } from '../claude/prose'
 import { sizeOf } from '../claude/transcript-tail'
 import type { Core } from '../core'
 import { type Event, type Prompt, ProxyError, type WindowInfo } from '../protocol'
@@ -19,9 +20,13 @@ const UNDELIVERED = 'The message could not be delivered.'
 
 export type WindowRequest = Omit<TurnRequest, 'cwd'>
 
-function checkRequest({ options, bypassPermissions }: WindowRequest, { name, statusLine }: WindowInfo): void {
+const textIn = (content: WindowRequest['content']): string =>
+  content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n')
+
+function checkRequest({ content, options, bypassPermissions }: WindowRequest, { name, statusLine }: WindowInfo): void {
   const asked = Object.keys(options).map((option) => `\`options.${option}\``)
   if (bypassPermissions && statusLine?.permissionMode !== 'bypassPermissions') asked.push('`bypassPermissions`')
+  if (whyNotProse(textIn(content))) asked.push('text that Claude Code would run as a command')
   if (asked.length === 0) return
   const why = `This session is live in the window ${name}, which cannot take ${asked.join(', ')}.`
   throw new ProxyError('bad_request', `${why} Leave that out, or close the window.`)
@@ -81,7 +86,7 @@ export class WindowTurn {
 
   private async send(): Promise<string> {
     const { content } = this.request
-    const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n')
+    const text = textIn(content)
     const images = content.filter((block) => block.type === 'image')
     const files = await Promise.all(images.map(({ data }) => this.core.call('upload_file', { name: 'image', data })))
     const delivery = await this.core.call('send_message', { windowId: this.window.windowId, text, files })
