@@ -112,4 +112,5 @@ test('a real notification opens its window, which then opens in a real terminal'
   await expect
     .poll(() => rig.tmux('list-clients', '-F', '#{client_control_mode} #{pane_current_path}'))
     .toContain(`0 ${rig.folder()}`)
+  expect(await run(rig, 'xdotool', 'search', '--class', 'xterm', 'getwindowname')).toBe('app')
 })

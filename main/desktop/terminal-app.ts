@@ -27,9 +27,17 @@ const TERMINALS = new Map([
 ])
 
 /** macOS gives a `.command` file to the user's terminal, which needs no permission to control other apps. */
-async function writeScript(argv: string[]): Promise<string> {
+async function writeScript(title: string, argv: string[]): Promise<string> {
   const path = ownFile(`attach-${randomUUID()}.command`)
-  await writeFile(path, `#!/bin/sh\nrm -f "$0"\nunset TMUX\nexec ${argv.map(shellQuote).join(' ')}\n`, { mode: 0o700 })
+  const lines = [
+    '#!/bin/sh',
+    'rm -f "$0"',
+    'unset TMUX',
+    // Otherwise the terminal is titled with this file's path.
+    `printf '\\033]0;%s\\007' ${shellQuote(title.replace(/\p{Cc}/gu, ' '))}`,
+    `exec ${argv.map(shellQuote).join(' ')}`,
+  ]
+  await writeFile(path, `${lines.join('\n')}\n`, { mode: 0o700 })
   return path
 }
 
@@ -43,14 +51,15 @@ function findTerminal({ TERMINAL, PATH }: Record<string, string>): string {
 
 export async function openInTerminal(core: Core, windowId: string): Promise<void> {
   const { argv } = await core.call('get_attach_command', { windowId })
+  const { name } = core.windows.describe(windowId)
   if (process.platform === 'darwin') {
-    const failure = await shell.openPath(await writeScript(argv))
+    const failure = await shell.openPath(await writeScript(name, argv))
     if (failure) throw new Error(`The terminal did not open: ${failure}`)
     return
   }
   const env = await core.programs.environment()
   const terminal = findTerminal(env)
-  const args = [...(TERMINALS.get(basename(terminal)) ?? ['-e']), await writeScript(argv)]
+  const args = [...(TERMINALS.get(basename(terminal)) ?? ['-e']), await writeScript(name, argv)]
   const child = spawnDetached(terminal, args, { env, stdio: 'ignore' })
   child.unref()
   await once(child, 'spawn')
