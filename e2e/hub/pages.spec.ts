@@ -85,6 +85,36 @@ test.describe('on a phone', () => {
     await keepPicture(page, 'switcher')
     await page.getByRole('menuitemradio', { name: 'asleep' }).click()
     await expect(page.getByText('asleep is offline')).toBeVisible()
+    await expect(page.locator('.page-header')).toContainText('asleep')
+    await expect(list).toBeHidden()
+  })
+
+  test('a prompt takes no answer while its machine is offline, and keeps its note', async ({ page, newRig }) => {
+    const hub = await startHub(await newRig())
+    const device = await hub.addDevice('laptop')
+    const reason = 'Waiting: the prompt box holds a draft.'
+    const state = {
+      windows: [waiting('make')],
+      deliveries: [{ windowId: 'w1', deliveryId: 'd1', state: 'queued', preview: 'Next', reason }],
+    }
+    const link = await hub.simulate(device, state)
+    await signIn(page, hub)
+    await page.getByRole('link', { name: 'laptop · app' }).click()
+    await expect(page.getByText(reason)).toBeVisible()
+    const note = page.getByPlaceholder('Deny with a note')
+    await note.fill('Not yet')
+
+    await hub.unplug(device, link)
+    await expect(page.getByText('You can answer once the machine is back.')).toBeVisible()
+    await expect(page.getByRole('button', { name: 'Allow' })).toBeHidden()
+    await hub.simulate(device, state)
+    await expect(note).toBeVisible()
+    await expect(note).toHaveValue('Not yet')
+
+    await page.getByRole('link', { name: 'Changes' }).click()
+    await page.getByRole('button', { name: 'Navigation' }).click()
+    await page.goBack()
+    await expect(page.getByRole('dialog')).toBeHidden()
   })
 
   test("an offline machine's chat is readable, and a message waits in sight", async ({ page, newRig }) => {

@@ -78,6 +78,9 @@ test('terminal, shell, files and history work through the hub; an outage delays 
   await expect(page.getByText('Seen from a phone')).toBeVisible()
   await open('/history')
   await expect(page.getByRole('main').getByText('first message')).toBeVisible()
+  await open('/settings')
+  await expect(page.getByText('through its link to this hub')).toBeVisible()
+  await expect(page.getByRole('switch', { name: 'Connect', exact: true })).toBeHidden()
 
   await device.app.stop('SIGKILL')
   await open(`/w/${windowId}`)

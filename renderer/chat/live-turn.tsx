@@ -36,11 +36,23 @@ function Action({ children, onClick }: { children: string; onClick(): void }) {
   )
 }
 
+function Waiting({ children }: { children: string }) {
+  return (
+    <span className="row">
+      <Clock /> {children}
+    </span>
+  )
+}
+
 function OutgoingMessage({ message, canRetry }: { message: Outgoing; canRetry: boolean }) {
   const { outbox } = useConnection()
   const isReachable = useIsReachable()
   const { id, state, reason, text, files } = message
-  const waiting = isReachable ? (state === 'queued' ? 'Queued' : 'Sending') : 'Queued until the connection is back'
+  const waiting = isReachable
+    ? state === 'queued'
+      ? (reason ?? 'Queued')
+      : 'Sending'
+    : 'Queued until the connection is back'
   return (
     <Pending text={text} files={files}>
       {state === 'failed' ? (
@@ -57,8 +69,7 @@ function OutgoingMessage({ message, canRetry }: { message: Outgoing; canRetry: b
         </>
       ) : (
         <>
-          <Clock /> {waiting}
-          {isReachable && reason && `. ${reason}`}
+          <Waiting>{waiting}</Waiting>
           <Action onClick={() => outbox.cancel(id).catch(showError)}>Cancel</Action>
         </>
       )}
@@ -92,7 +103,7 @@ export function PendingMessages({ windowId, canRetry = true, children }: Pending
       {children}
       {others.map(({ deliveryId, preview, reason }) => (
         <Pending key={deliveryId} text={preview ?? 'A message'}>
-          <Clock /> Queued{reason && `. ${reason}`}
+          <Waiting>{reason ?? 'Queued'}</Waiting>
           <Action onClick={() => connection.call('cancel_message', { deliveryId }).catch(showError)}>Cancel</Action>
         </Pending>
       ))}

@@ -49,7 +49,7 @@ export function MachineCard({ machine }: { machine: Machine }) {
         <Link href={routes.overview} className="row grow">
           <Icon />
           <h3 className="truncate">{machine.name}</h3>
-          <span className="machine-link small grow truncate">{describeLink(machine)}</span>
+          <span className="machine-link small">{describeLink(machine)}</span>
           <ChevronRight className="muted" />
         </Link>
         <Menu items={items}>

@@ -5,7 +5,7 @@ import { useStore } from 'zustand'
 import type { Presence } from '../../main/protocol/hub'
 import { Dashboard } from '../shell/dashboard'
 import { readSegment } from '../shell/routes'
-import { useSetOverlay } from '../shell/shell-context'
+import { HubContext, useSetOverlay } from '../shell/shell-context'
 import { usePageVisible } from '../support/environment'
 import { Callout } from '../ui/feedback'
 import { Menu } from '../ui/menu'
@@ -30,11 +30,9 @@ function usePresence({ connection }: Machine): void {
   }, [connection, watching, epoch])
 }
 
-function Switcher({ machine, machines }: Props) {
+function Switcher({ machine, machines, counts, elsewhere }: Props & { counts: number[]; elsewhere: number }) {
   const [, navigate] = useLocation()
   const setOverlay = useSetOverlay()
-  const counts = usePromptCounts(machines)
-  const elsewhere = sum(counts.filter((_, index) => machines[index] !== machine))
   const Icon = iconOf(machine)
   const go = (path: string) => () => {
     setOverlay()
@@ -65,6 +63,8 @@ function Switcher({ machine, machines }: Props) {
 
 export function MachinePage({ machine, machines }: Props) {
   usePresence(machine)
+  const counts = usePromptCounts(machines)
+  const elsewhere = sum(counts.filter((_, index) => machines[index] !== machine))
   const banner = !machine.online && (
     <Callout tone="attention" icon={CloudOff}>
       {machine.lastSeenAt === null
@@ -74,11 +74,13 @@ export function MachinePage({ machine, machines }: Props) {
   )
   return (
     <div className="machine-page" data-machine-online={machine.online}>
-      <Dashboard
-        connection={machine.connection}
-        sidebarTop={<Switcher machine={machine} machines={machines} />}
-        banner={banner}
-      />
+      <HubContext value={{ machine: machine.name, waitingElsewhere: elsewhere }}>
+        <Dashboard
+          connection={machine.connection}
+          sidebarTop={<Switcher machine={machine} machines={machines} counts={counts} elsewhere={elsewhere} />}
+          banner={banner}
+        />
+      </HubContext>
     </div>
   )
 }

@@ -5,7 +5,7 @@ import type { DeviceStateEvent, HubDevice } from '../../main/protocol/hub'
 import { MAX_DOWNLOAD_BYTES } from '../../main/protocol/limits'
 import { Connection } from '../connection/connection'
 import { socketTransport } from '../connection/socket-transport'
-import { openPrompts } from '../prompts/needs-you'
+import { promptCountOf } from '../prompts/needs-you'
 import { api, useSession } from '../sign-in/session'
 import { onVisibilityChange } from '../support/environment'
 
@@ -84,10 +84,6 @@ export function followMachines(): () => void {
   }
 }
 
-/** An offline machine's prompts cannot be answered, so they do not count. */
-const promptCountOf = ({ online, connection }: Machine): number =>
-  online ? openPrompts(connection.store.getState()).length : 0
-
 export const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0)
 
 /** How many prompts wait on each machine. */
@@ -98,6 +94,7 @@ export function usePromptCounts(machines: Machine[]): number[] {
       for (const stop of stops) stop()
     }
   }
+  const count = () => machines.map(({ connection }) => promptCountOf(connection.store.getState()))
   // As text, the same counts are the same snapshot.
-  return JSON.parse(useSyncExternalStore(subscribe, () => JSON.stringify(machines.map(promptCountOf))))
+  return JSON.parse(useSyncExternalStore(subscribe, () => JSON.stringify(count())))
 }

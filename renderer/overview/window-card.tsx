@@ -29,6 +29,7 @@ function Preview({ windowId }: { windowId: string }) {
 export const WindowCard = memo(({ window }: { window: WindowInfo }) => {
   const { windowId, name, cwd, status, statusLine } = window
   const home = useMachine((state) => state.device.home)
+  const isOnline = useMachine((state) => state.isMachineOnline)
   const trouble = troubleOf(window)
   return (
     <article className="window-card card" aria-label={name}>
@@ -46,7 +47,7 @@ export const WindowCard = memo(({ window }: { window: WindowInfo }) => {
           <ReviveButton windowId={windowId} />
         </div>
       ) : (
-        <Preview windowId={windowId} />
+        isOnline && <Preview windowId={windowId} />
       )}
       {trouble && <Callout tone="attention">{trouble}</Callout>}
       <footer className="row">

@@ -18,7 +18,7 @@ export interface OpenPrompt {
   route: string
 }
 
-export const openPrompts = ({ windows, runs }: Pick<MachineState, 'windows' | 'runs'>): OpenPrompt[] => [
+const openPrompts = ({ windows, runs }: Pick<MachineState, 'windows' | 'runs'>): OpenPrompt[] => [
   ...windows.flatMap(({ prompt, cwd, windowId, name }) =>
     prompt ? { prompt, cwd, windowId, name, route: routes.window(windowId) } : [],
   ),
@@ -27,6 +27,9 @@ export const openPrompts = ({ windows, runs }: Pick<MachineState, 'windows' | 'r
     return prompt ? { prompt, cwd, name, route: routes.session(sessionId) } : []
   }),
 ]
+
+/** An offline machine's prompts cannot be answered, so they do not count. */
+export const promptCountOf = (state: MachineState): number => (state.isMachineOnline ? openPrompts(state).length : 0)
 
 interface NeedsYouProps {
   /** Where several machines are listed: this one's name, and how many cards come before its own. */
@@ -53,7 +56,12 @@ export function NeedsYou({ machine, firstPosition = 0 }: NeedsYouProps) {
           position={firstPosition + position}
           source={
             <Link href={route} className="button compact prompt-source" data-variant="ghost">
-              <span className="truncate">{machine ? `${machine} · ${name}` : name}</span>
+              {machine && (
+                <>
+                  <span className="truncate">{machine}</span> ·{' '}
+                </>
+              )}
+              <span className="truncate">{name}</span>
               <ArrowUpRight />
             </Link>
           }

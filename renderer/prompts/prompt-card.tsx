@@ -2,7 +2,7 @@ import './prompts.css'
 import { ClipboardList, MessageCircleQuestion, ShieldQuestion, SquareTerminal } from 'lucide-react'
 import { type MouseEvent, type ReactNode, useEffect, useState } from 'react'
 import type { Prompt, PromptAnswer } from '../../main/protocol'
-import { useConnection } from '../connection/context'
+import { useConnection, useMachine } from '../connection/context'
 import { useAction } from '../ui/use-action'
 import { DecisionForm } from './decision-form'
 import { DialogForm } from './dialog-form'
@@ -37,6 +37,7 @@ export interface FormProps extends PromptCardProps {
 export default function PromptCard(props: PromptCardProps) {
   const { prompt, source, position = 0 } = props
   const connection = useConnection()
+  const isOnline = useMachine((state) => state.isMachineOnline)
   const answer = useAction((fields: PromptAnswer) =>
     connection.call('answer', { promptId: prompt.promptId, ...fields }),
   )
@@ -63,7 +64,9 @@ export default function PromptCard(props: PromptCardProps) {
         <h3 className="grow">{title}</h3>
         {source}
       </header>
-      <fieldset disabled={answer.isBusy} aria-disabled={!isSettled} onClickCapture={holdBack}>
+      {!isOnline && <p className="prompt-note muted small">You can answer once the machine is back.</p>}
+      {/* Hidden, not removed: a half-written answer outlasts the outage. */}
+      <fieldset hidden={!isOnline} disabled={answer.isBusy} aria-disabled={!isSettled} onClickCapture={holdBack}>
         <Form {...props} answer={answer.run} />
       </fieldset>
     </section>

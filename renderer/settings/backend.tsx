@@ -16,6 +16,18 @@ import { pinnedProps, type SettingsProps, useUpdateSettings } from './use-settin
 
 const TOKEN_PLACES = { keychain: 'Kept in the system’s keychain.', file: 'Kept in a file that only you can read.' }
 
+/** Through a hub, one stray tap on the form would cut the only way to the machine. */
+export function HubLink() {
+  return (
+    <Section title="Backend">
+      <p className="muted">
+        You reach this machine through its link to this hub. To change or end that link, use the app there, or{' '}
+        <code>claude-proxy connect</code> and <code>disconnect</code>.
+      </p>
+    </Section>
+  )
+}
+
 export function BackendSettings({ settings }: SettingsProps) {
   const connection = useConnection()
   const update = useUpdateSettings()

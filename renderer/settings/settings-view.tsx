@@ -1,15 +1,16 @@
 import './settings.css'
-import { useEffect, useState } from 'react'
+import { useContext, useEffect, useState } from 'react'
 import type { DesktopBridge, LoginItem } from '../../main/protocol/desktop'
 import { useMachine } from '../connection/context'
 import { useQuery } from '../connection/use-query'
 import { PageHeader, Section } from '../shell/page'
+import { HubContext } from '../shell/shell-context'
 import { desktop } from '../support/desktop'
 import { type Choice, Select, SwitchField } from '../ui/fields'
 import { Loaded } from '../ui/loaded'
 import { setTheme, type Theme, useTheme } from '../ui/theme'
 import { showError } from '../ui/toasts'
-import { BackendSettings } from './backend'
+import { BackendSettings, HubLink } from './backend'
 import { Doctor } from './doctor'
 import { LocalApiSettings } from './local-api'
 import { FlagSetting, TextSetting } from './setting-rows'
@@ -94,6 +95,7 @@ function ClaudeSettings({ settings }: SettingsProps) {
 export default function SettingsView() {
   const query = useQuery('get_settings', {})
   const current = useMachine((state) => state.settings)
+  const isThroughHub = useContext(HubContext) !== undefined
   const version = useMachine((state) => state.version)
   return (
     <>
@@ -105,7 +107,7 @@ export default function SettingsView() {
             return (
               <>
                 <GeneralSettings settings={settings} />
-                <BackendSettings settings={settings} />
+                {isThroughHub ? <HubLink /> : <BackendSettings settings={settings} />}
                 <ClaudeSettings settings={settings} />
                 <LocalApiSettings settings={settings} />
                 <Doctor />

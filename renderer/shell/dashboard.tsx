@@ -1,5 +1,5 @@
 import './shell.css'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import type { Connection } from '../connection/connection'
 import { ConnectionContext, useMachine } from '../connection/context'
 import { useIsPhone } from '../support/environment'
@@ -26,6 +26,12 @@ function Layout({ sidebarTop, banner }: DashboardProps) {
   const isSynced = useMachine((state) => state.epoch > 0)
   const [overlay, setOverlay] = useState<Overlay>()
   const close = () => setOverlay(undefined)
+  // A phone's Back gesture must not leave a layer over another page.
+  useEffect(() => {
+    const closeOverlay = () => setOverlay(undefined)
+    addEventListener('popstate', closeOverlay)
+    return () => removeEventListener('popstate', closeOverlay)
+  }, [])
   const Palette = usePalette(overlay === 'palette', () => setOverlay(overlay === 'palette' ? undefined : 'palette'))
 
   const waiting = (

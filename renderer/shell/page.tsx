@@ -1,12 +1,12 @@
 import { PanelLeft } from 'lucide-react'
-import { type ReactNode, useEffect } from 'react'
+import { type ReactNode, useContext, useEffect } from 'react'
 import { useMachine } from '../connection/context'
-import { openPrompts } from '../prompts/needs-you'
+import { promptCountOf } from '../prompts/needs-you'
 import { useIsPhone } from '../support/environment'
 import { IconButton } from '../ui/button'
-import { useSetOverlay } from './shell-context'
+import { HubContext, useSetOverlay } from './shell-context'
 
-export const usePromptCount = (): number => useMachine((state) => openPrompts(state).length)
+export const usePromptCount = (): number => useMachine(promptCountOf)
 
 interface HeaderProps {
   title: string
@@ -19,7 +19,10 @@ interface HeaderProps {
 export function PageHeader({ title, icon, subtitle, children }: HeaderProps) {
   const setOverlay = useSetOverlay()
   const isPhone = useIsPhone()
-  const waiting = usePromptCount()
+  const hub = useContext(HubContext)
+  const waiting = usePromptCount() + (hub?.waitingElsewhere ?? 0)
+  // On a wider screen, the sidebar names the machine.
+  const machine = isPhone && hub?.machine
   useEffect(() => {
     document.title = `${waiting > 0 ? `(${waiting}) ` : ''}${title} · Claude Proxy`
   }, [title, waiting])
@@ -37,7 +40,13 @@ export function PageHeader({ title, icon, subtitle, children }: HeaderProps) {
       {icon}
       <div className="page-title grow">
         <h1 className="truncate">{title}</h1>
-        {subtitle && <span className="muted small truncate">{subtitle}</span>}
+        {(machine || subtitle) && (
+          <span className="page-subtitle muted small">
+            {machine && <span className="truncate">{machine}</span>}
+            {machine && subtitle && ' · '}
+            {subtitle && <span className="truncate">{subtitle}</span>}
+          </span>
+        )}
       </div>
       {children}
     </header>

@@ -38,7 +38,7 @@ function SignInForm({ server, linkError }: { server: Server; linkError?: Error }
         <Logo size={44} />
         <h1>Sign in to Claude Proxy</h1>
         <p className="muted">{ADVICE[server]}</p>
-        <TextField label="Token" type="password" value={text} onValue={setText} autoFocus />
+        <TextField label="Token or sign-in link" type="password" value={text} onValue={setText} autoFocus />
         {error && <Callout tone="danger">{error.message}</Callout>}
         <Button type="submit" variant="primary" isBusy={submit.isBusy} disabled={!text.trim()}>
           Sign in

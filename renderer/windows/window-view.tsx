@@ -22,6 +22,7 @@ import { ReviveButton, WindowMenu } from './window-controls'
 function WindowChat({ window }: { window: WindowInfo }) {
   const { windowId, sessionId, cwd, prompt, status } = window
   const isPhone = useIsPhone()
+  const isOnline = useMachine((state) => state.isMachineOnline)
   const trouble = troubleOf(window)
   const empty = useOutgoing(windowId).length === 0 && !prompt && (
     <Empty icon={MessageSquare} title={`Claude in ${baseName(cwd)}`}>
@@ -47,7 +48,7 @@ function WindowChat({ window }: { window: WindowInfo }) {
       )}
       <Composer window={window} />
       {/* With a prompt open, a stray Enter would answer it. */}
-      {isPhone && !prompt && status !== 'stopped' && <WindowKeys windowId={windowId} />}
+      {isPhone && isOnline && !prompt && status !== 'stopped' && <WindowKeys windowId={windowId} />}
     </Conversation>
   )
 }
