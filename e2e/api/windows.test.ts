@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { ASK, PNG, replyOf, SLOW, startProduct, TURN_TOKENS, touch } from './product'
 
 const UNANSWERED = 'the model never answers this'
-const { api, cwd, post, say, stream, received } = await startProduct({
+const { app, api, cwd, post, say, stream, received } = await startProduct({
   reply: ({ messages }) => (JSON.stringify(messages).includes(UNANSWERED) ? new Promise(() => {}) : undefined),
 })
 const dashboard = await api.peer()
@@ -124,4 +124,18 @@ test('no window opens on a session that a run is at work in', async () => {
   await turn.waitFor({ type: 'delta' })
   expect((await dashboard.send('create_window', { cwd, resumeSessionId: turn.sessionId })).code).toBe('session_busy')
   await turn.abort()
+})
+
+test('quitting tells each caller that its turn is over', async () => {
+  const window = await dashboard.openWindow({ cwd })
+  const inWindow = await stream(window.sessionId, { prompt: SLOW })
+  const run = await stream('new', { prompt: SLOW })
+  await Promise.all([inWindow, run].map((turn) => turn.waitFor({ type: 'delta' })))
+  const blocking = post('new', { prompt: UNANSWERED })
+  await expect.poll(() => JSON.stringify(received().messages)).toContain(UNANSWERED)
+  await app.stop()
+  const endsWith = (message) => [{ type: 'error', data: { message } }, { type: 'done' }]
+  expect((await inWindow.ended).slice(-2)).toMatchObject(endsWith(expect.stringContaining('has quit')))
+  expect((await run.ended).slice(-2)).toMatchObject(endsWith('aborted'))
+  expect(await blocking).toMatchObject({ status: 502, body: { error: 'aborted' } })
 })

@@ -93,10 +93,13 @@ export class AgentRuns {
     await (active?.finished ?? this.pool.end(sessionId))
   }
 
+  async abortAll(): Promise<void> {
+    await Promise.all([...this.active.keys()].map((sessionId) => this.release(sessionId, { abort: true })))
+  }
+
   async close(): Promise<void> {
     this.shells.close()
-    const aborted = [...this.active.keys()].map((sessionId) => this.release(sessionId, { abort: true }))
-    await Promise.all([...aborted, this.pool.close()])
+    await Promise.all([this.abortAll(), this.pool.close()])
   }
 
   private prepare(request: TurnRequest): Promise<Launch> {

@@ -141,7 +141,8 @@ export class WindowTurn {
     else this.core.call('answer', { promptId, decision: 'deny', message: NOBODY_TO_ASK }).catch(() => {})
   }
 
-  private giveUp(why: string): void {
+  /** Ends the request. A turn that Claude has begun goes on in the window. */
+  giveUp(why: string): void {
     this.end(why)
     void this.withdraw()
   }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { z } from 'zod'
 import {
@@ -20,6 +21,9 @@ import { type WindowRequest, WindowTurn } from '../window-turn'
 import { describeSession, isAtWork, NO_SESSION, sessionParams as params } from './session-state'
 
 const tags = ['Sessions']
+
+/** How long quitting waits for callers to be told that their turns are over. */
+const LAST_ANSWERS_MS = 3000
 
 const messageBody = z.object({
   prompt: z.string().optional(),
@@ -71,6 +75,15 @@ export function addTurnRoutes(app: App, core: Core): void {
   const { agent, history, windows, runs } = core
 
   const windowTurns = new Map<string, WindowTurn>()
+  const answers = new Set<Promise<void>>()
+
+  app.addHook('preClose', async () => {
+    for (const turn of windowTurns.values()) turn.giveUp('Claude Proxy has quit. The window keeps running.')
+    await Promise.race([
+      Promise.allSettled([agent.abortAll(), ...answers]),
+      delay(LAST_ANSWERS_MS, undefined, { ref: false }),
+    ])
+  })
 
   function runInWindow(window: WindowInfo, request: WindowRequest, emit: TurnListener): Promise<TurnResult> {
     const { sessionId, status, name } = window
@@ -126,7 +139,9 @@ export function addTurnRoutes(app: App, core: Core): void {
     async ({ params, query, headers, body }, reply) => {
       const streams = query.stream || Boolean(headers.accept?.includes('text/event-stream'))
       const answer = streams ? answerWithEvents : answerWhenDone
-      await answer((emit) => runTurn(params.id, body, streams, emit), reply)
+      const answered = answer((emit) => runTurn(params.id, body, streams, emit), reply)
+      answers.add(answered)
+      await answered.finally(() => answers.delete(answered))
     },
   )
 
