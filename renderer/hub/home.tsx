@@ -89,8 +89,8 @@ export function Home({ machines, error }: { machines: Machine[]; error?: Error }
           </Section>
           <Section title="Signed-in browsers" aside={signInPhone}>
             <div className="card list">
-              {/* Read again once a phone may have signed in. */}
-              <BrowserList key={String(dialog === 'phone')} />
+              {/* Read again once a phone may have signed in, or the hub is back. */}
+              <BrowserList key={`${dialog === 'phone'} ${!error}`} />
             </div>
           </Section>
         </div>

@@ -65,7 +65,9 @@ export function MachinePage({ machine, machines }: Props) {
   usePresence(machine)
   const counts = usePromptCounts(machines)
   const elsewhere = sum(counts.filter((_, index) => machines[index] !== machine))
-  const banner = !machine.online && (
+  // Without the hub, nothing is known about the machine.
+  const isReconnecting = useStore(machine.connection.store, (state) => state.phase === 'reconnecting')
+  const banner = !machine.online && !isReconnecting && (
     <Callout tone="attention" icon={CloudOff}>
       {machine.lastSeenAt === null
         ? `${machine.name} has not connected yet. Give it its connection string.`
