@@ -88,7 +88,9 @@ test('a queued message, a used id and an open prompt survive kill -9', async () 
 
   await product.app.stop('SIGKILL')
   const again = chat.next({ type: 'interactive' })
-  expect((await product.start()).deliveries.at(-1)).toMatchObject({ deliveryId: 'queued', state: 'queued' })
+  const { deliveries, windows } = await product.start()
+  expect(deliveries.at(-1)).toMatchObject({ deliveryId: 'queued', state: 'queued' })
+  expect(windows[0].status).toBe('waiting')
   await chat.call('rename_window', { id: 'rename', name: 'first name' })
   expect((await chat.state()).name).toBe('second name')
   const { prompt: dialog } = await again

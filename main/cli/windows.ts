@@ -47,7 +47,10 @@ async function show(find: (core: CoreClient) => Promise<WindowInfo>): Promise<vo
     const closed = closings.get(windowId)
     if (closed) process.exitCode = closed.exitCode ?? 0
     if (closed?.screen) console.log(closed.screen)
-    else if (!closed && isOpen) console.log(`Claude keeps running. To return: claude-proxy attach ${windowId}`)
+    else if (!closed && isOpen) {
+      const news = process.exitCode ? 'tmux has ended. To resume' : 'Claude keeps running. To return'
+      console.log(`${news}: claude-proxy attach ${windowId}`)
+    }
   } finally {
     if (isOpen) await core.close()
   }

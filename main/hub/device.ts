@@ -195,6 +195,7 @@ export class Device {
       else if (event.hello) this.greet(link, event)
     } else if (event.type === 'message') {
       const seq = this.messages.add(event)
+      if (event.deliveryId) this.change(event)
       if (seq !== undefined) this.broadcasts.emit({ event, seq })
     } else if (this.link && event.type !== 'link') this.publish(event)
 

@@ -17,6 +17,8 @@ export const NEVER_CONNECTED: DeviceState = {
 }
 
 function deliveriesAfter(deliveries: Delivery[], event: Event): Delivery[] {
+  const read = event.type === 'message' && deliveries.find(({ deliveryId }) => deliveryId === event.deliveryId)
+  if (read) return put(deliveries, { ...read, unread: undefined }, 'deliveryId')
   if (event.type !== 'delivery') return deliveries
   const known = deliveries.find(({ deliveryId }) => deliveryId === event.deliveryId)
   const isStale = known && event.state === 'queued' && (known.state !== 'queued' || known.reason === event.reason)

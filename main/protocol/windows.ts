@@ -54,6 +54,8 @@ export const delivery = z.object({
   state: z.enum(['queued', 'accepted', 'failed']),
   /** Why it failed, or why it is still queued where no prompt explains that. */
   reason: z.string().optional(),
+  /** Accepted, and its `message` is still to come. */
+  unread: z.literal(true).optional(),
   /** The start of the text, so that any client can show what is waiting. */
   preview: z.string().optional(),
 })
@@ -153,7 +155,10 @@ export const windowEvents = {
     ...about,
     text: z.string(),
   }),
-  delivery: event('Where a sent message stands. `accepted` means that Claude itself reported it.', delivery.shape),
+  delivery: event(
+    'Where a sent message stands. `accepted` means that Claude itself reported it; `unread`, that its `message` is still to come.',
+    delivery.shape,
+  ),
   status: event('What Claude is doing. `detail` is the tool, an API error, or a usage limit and its reset time.', {
     ...about,
     status: windowStatus,

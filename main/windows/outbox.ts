@@ -7,7 +7,7 @@ import { Journal } from '../support/journal'
 /** How many ended deliveries `sync_state` lists. */
 const RECENT = 200
 
-const item = delivery.extend({
+const item = delivery.omit({ unread: true }).extend({
   kind: z.enum(['message', 'command', 'capture']),
   /** These three are dropped once it has ended. */
   text: z.string().optional(),
@@ -23,13 +23,12 @@ const item = delivery.extend({
 })
 export type Item = z.infer<typeof item>
 
-export const toDelivery = ({ windowId, deliveryId, state, reason, preview }: Item): Delivery => ({
-  windowId,
-  deliveryId,
-  state,
-  reason,
-  preview,
-})
+const isUnread = ({ kind, state, messageId }: Item) => kind === 'message' && state === 'accepted' && !messageId
+
+export function toDelivery(item: Item): Delivery {
+  const { windowId, deliveryId, state, reason, preview } = item
+  return { windowId, deliveryId, state, reason, preview, unread: isUnread(item) || undefined }
+}
 
 /** Everything that is or was to be typed into a window, on disk before anyone is told of it. */
 export class Outbox {
@@ -47,7 +46,6 @@ export class Outbox {
 
   /** What is still to be typed, or was typed and is not in the transcript yet; oldest first. */
   unfinished(windowId: string): Item[] {
-    const isUnread = ({ kind, state, messageId }: Item) => kind === 'message' && state === 'accepted' && !messageId
     return this.journal
       .values()
       .filter((item) => item.windowId === windowId && (item.state === 'queued' || isUnread(item)))

@@ -79,7 +79,7 @@ export async function restoreWindows(roster: Roster, tmux: TmuxSession, isBrief:
   for (const record of [...store.records.values()].filter(({ closedAt }) => !closedAt)) {
     const window = roster.add(record)
     const found = panes.find(({ stamp }) => stamp === window.id)
-    if (found) await window.reattach(found.pane).refresh()
+    if (found) await window.reattach(found.pane).refresh({ isSettled: true })
     // A subcommand may have been run with another tmux server in its environment, so it declares nothing lost.
     else if (!isBrief) {
       if (record.wasRunning) window.catchUp()

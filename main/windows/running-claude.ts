@@ -169,8 +169,8 @@ export class RunningClaude {
     return this.dialogs.current?.promptId === promptId || this.permissions.onScreen === promptId
   }
 
-  /** Reads the screen now. */
-  async refresh(): Promise<void> {
+  /** Reads the screen now. `isSettled` says that it is not in the middle of being drawn. */
+  async refresh({ isSettled = false } = {}): Promise<void> {
     const screen = await this.claude.read().catch(() => undefined)
     if (!screen || this.isClosed) return
     const live = readLiveSession(this.owner.record.configDir, this.pid)
@@ -187,7 +187,7 @@ export class RunningClaude {
         isAttended: this.claude.pane.isAttended || this.claude.someoneIsTyping,
         dialogText: screen.dialog?.text,
       }),
-      this.observeDialog(screen),
+      this.observeDialog(screen, isSettled ? 0 : DRAW_GRACE_MS),
       this.isWaiting || this.turn.reconcile(live?.status ? live.status === 'busy' : this.showsTurn),
       // The session file can lag behind the screen's last change.
       (this.isReady && !this.isWaiting) || this.hasPrompt,
@@ -212,7 +212,7 @@ export class RunningClaude {
     this.permissions.closeAll()
   }
 
-  private observeDialog(screen: Screen): boolean {
+  private observeDialog(screen: Screen, drawMs: number): boolean {
     if (this.permissions.current || this.capture || (this.isTyping && screen.input)) {
       this.dialogs.forget()
       return true
@@ -220,10 +220,6 @@ export class RunningClaude {
     const isStuck = !this.isReady && Date.now() - this.startedAt > START_TIMEOUT_MS
     const hookMayCome = this.heardAt > 0 && this.turn.mayAskWithin(60_000)
     const mayLinger = Date.now() - this.permissions.closedAt < HOOK_GRACE_MS
-    return this.dialogs.observe(
-      screen,
-      this.isWaiting || isStuck,
-      hookMayCome || mayLinger ? HOOK_GRACE_MS : DRAW_GRACE_MS,
-    )
+    return this.dialogs.observe(screen, this.isWaiting || isStuck, hookMayCome || mayLinger ? HOOK_GRACE_MS : drawMs)
   }
 }

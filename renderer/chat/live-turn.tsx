@@ -101,10 +101,12 @@ export function PendingMessages({ windowId, canRetry = true, children }: Pending
     <>
       {own.filter(({ startsTurn }) => startsTurn).map(draw)}
       {children}
-      {others.map(({ deliveryId, preview, reason }) => (
+      {others.map(({ deliveryId, preview, reason, unread }) => (
         <Pending key={deliveryId} text={preview ?? 'A message'}>
-          <Waiting>{reason ?? 'Queued'}</Waiting>
-          <Action onClick={() => connection.call('cancel_message', { deliveryId }).catch(showError)}>Cancel</Action>
+          <Waiting>{unread ? 'Accepted, and not read yet' : (reason ?? 'Queued')}</Waiting>
+          {!unread && (
+            <Action onClick={() => connection.call('cancel_message', { deliveryId }).catch(showError)}>Cancel</Action>
+          )}
         </Pending>
       ))}
       {own.filter(({ startsTurn }) => !startsTurn).map(draw)}

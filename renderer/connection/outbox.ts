@@ -65,8 +65,8 @@ export class Outbox {
       const isLate =
         event.state === 'queued' && !['sending', 'queued'].includes(this.find(event.deliveryId)?.state ?? '')
       if (isLate) return
-      // In answer to a repeat, `accepted` is old news: the transcript has the message by now.
-      if (event.state === 'accepted' && event.replyTo !== undefined) this.remove(event.deliveryId)
+      // In answer to a repeat, `accepted` may be old news: the transcript has the message by now.
+      if (event.state === 'accepted' && event.replyTo !== undefined && !event.unread) this.remove(event.deliveryId)
       else
         this.update(event.deliveryId, {
           state: event.state,

@@ -52,6 +52,8 @@ export const initialState: MachineState = {
   closed: {},
 }
 
+const isPending = ({ state, unread }: Delivery) => state === 'queued' || unread
+
 export const isWorking = ({ status }: Pick<WindowInfo, 'status'>): boolean =>
   status === 'thinking' || status === 'tool_use'
 
@@ -82,7 +84,7 @@ function otherChanges(state: MachineState, event: Event): Partial<MachineState> 
   switch (event.type) {
     case 'sync_state': {
       const { version, device, windows, runs, link, notices } = event
-      const queued = event.deliveries.filter((delivery) => delivery.state === 'queued')
+      const queued = event.deliveries.filter(isPending)
       const epoch = state.epoch + 1
       return { phase: 'open', epoch, version, device, windows, runs, link, notices, queued, replies: {} }
     }
@@ -95,7 +97,11 @@ function otherChanges(state: MachineState, event: Event): Partial<MachineState> 
       return { closed: { [event.windowId]: { ...event, last: find(event.windowId) }, ...state.closed } }
     case 'delivery':
       if (event.replyTo !== undefined) return undefined
-      return { queued: put<Delivery>(state.queued, event, 'deliveryId').filter(({ state }) => state === 'queued') }
+      return { queued: put<Delivery>(state.queued, event, 'deliveryId').filter(isPending) }
+    case 'message': {
+      const queued = state.queued.filter(({ deliveryId }) => deliveryId !== event.deliveryId)
+      return queued.length < state.queued.length ? { queued } : undefined
+    }
     case 'link':
       return { link: event }
     case 'notices':
