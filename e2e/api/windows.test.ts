@@ -47,6 +47,8 @@ test('questions and permissions are resolved as in a run', async () => {
 
   const touching = await stream(sessionId, { prompt: touch('allowed') })
   const { promptId } = (await touching.waitFor({ type: 'permission', data: { tool: { name: 'Bash' } } })).data
+  const { status, body } = await post(sessionId, { prompt: 'meanwhile' })
+  expect([status, body.error]).toEqual([409, expect.stringContaining('waits at "Allow Bash?"')])
   await touching.resolve({ promptId, decision: 'allow' })
   expect((await touching.ended).at(-1).data).toMatchObject({
     tokens: { input: 2 * TURN_TOKENS.input },

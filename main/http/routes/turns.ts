@@ -86,7 +86,10 @@ export function addTurnRoutes(app: App, core: Core): void {
   })
 
   function runInWindow(window: WindowInfo, request: WindowRequest, emit: TurnListener): Promise<TurnResult> {
-    const { sessionId, status, name } = window
+    const { sessionId, status, name, prompt } = window
+    if (prompt) {
+      throw new ProxyError('session_busy', `The window ${name} waits at "${prompt.title}". Answer that, or abort it.`)
+    }
     if (windowTurns.has(sessionId) || isAtWork(status)) {
       throw new ProxyError('session_busy', `The window ${name} is at work in this session. Wait for it, or abort it.`)
     }
