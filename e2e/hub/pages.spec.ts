@@ -123,10 +123,11 @@ test.describe('on a phone', () => {
     const link = await hub.simulate(device)
     link.post(messageEvent('w1', 1, 'The migration is written.'))
     await link.settled()
-    await hub.unplug(device, link)
 
     await signIn(page, hub)
     await page.getByRole('link', { name: '/code/app' }).click()
+    await link.waitFor({ type: 'get_messages' })
+    await hub.unplug(device, link)
     await expect(page.getByText('laptop is offline')).toBeVisible()
     await expect(page.getByText('The migration is written.')).toBeVisible()
     await send(page, 'Now run it')

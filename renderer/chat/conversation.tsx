@@ -31,6 +31,7 @@ interface ConversationProps {
 function Messages({ sessionId, cwd, windowId, hitId, empty, footer }: Omit<ConversationProps, 'children'>) {
   const connection = useConnection()
   const epoch = useMachine((state) => state.epoch)
+  const isOnline = useMachine((state) => state.isMachineOnline)
   const [transcript] = useState(() => new Transcript(connection, sessionId, hitId))
   const [unfolded] = useState(() => new Set(hitId ? [`${hitId}:0`] : []))
   const chat = useMemo(() => ({ sessionId, cwd, unfolded }), [sessionId, cwd, unfolded])
@@ -46,6 +47,10 @@ function Messages({ sessionId, cwd, windowId, hitId, empty, footer }: Omit<Conve
     connection.call('follow_session', { sessionId }).then(refresh, refresh)
     return () => void connection.post({ type: 'unfollow_session', sessionId })
   }, [connection, transcript, sessionId, windowId, epoch])
+  // What a machine that fell silent left unanswered, the hub now answers from its copy.
+  useEffect(() => {
+    if (!isOnline) transcript.loadIfMissing()
+  }, [transcript, isOnline])
 
   if (rows.length === 0) {
     const loading = failure ? (

@@ -64,6 +64,10 @@ export class Transcript {
     )
   }
 
+  loadIfMissing(): void {
+    this.load(({ messages }) => (messages ? undefined : { around: this.around, limit: FIRST_PAGE }), replaceEnd)
+  }
+
   showLatest(): void {
     this.load(() => ({ limit: FIRST_PAGE }), replaceEnd)
   }
