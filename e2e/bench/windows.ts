@@ -97,7 +97,7 @@ async function keyEchoes(rig, url, { windowId }) {
 }
 
 /** How long the commands that reach a window take to answer. These have no baseline. */
-async function commandTimes(backend, { windowId }) {
+async function commandTimes(rig, backend, { windowId }, spare) {
   const typical = async (name, count, work) => ({ name, unit: 'ms', ours: median(await repeat(count, work)) })
   const call = (type, fields = {}) => time(() => backend.call(type, { windowId, ...fields }))
   const untilAccepted = (text) => async () => {
@@ -108,7 +108,37 @@ async function commandTimes(backend, { windowId }) {
     await idle
     return taken
   }
+  /** Starts a turn, and times a command at the event that the turn leads to. */
+  const during = (text, wanted, command) => async () => {
+    const reached = backend.next({ windowId, ...wanted })
+    await backend.call('send_message', { windowId, text })
+    const event = await reached
+    const idle = backend.next({ windowId, status: 'idle' })
+    return command(event).finally(() => idle)
+  }
+  const modes = ['acceptEdits', 'plan', 'default']
+  const cli = (...args) => typical(`\`claude-proxy ${args.join(' ')}\``, 5, () => time(() => rig.cli(args)))
   return [
+    await typical(
+      '`answer`',
+      5,
+      during('do:tool Bash {"command":"touch x"}', { type: 'interactive' }, ({ prompt }) =>
+        call('answer', { promptId: prompt.promptId, decision: 'allow' }),
+      ),
+    ),
+    await typical(
+      '`interrupt`',
+      3,
+      during('do:slow 100 100', { type: 'message_delta' }, () => call('interrupt')),
+    ),
+    await typical('`set_permission_mode`', 3, () => call('set_permission_mode', { permissionMode: modes.shift() })),
+    await typical('`send_command`', 1, () => call('send_command', { command: '/clear' })),
+    await typical('`kill_window`', 3, async () =>
+      call('kill_window', { windowId: (await backend.openWindow({ cwd: spare })).windowId }),
+    ),
+    await cli('--version'),
+    await cli('ls'),
+    await cli('doctor'),
     await typical('`sync_state`', 21, () => call('sync_state')),
     await typical('`request_screenshot`', 21, () => call('request_screenshot')),
     await typical('`send_key`', 21, () => call('send_key', { key: 'End' })),
@@ -130,7 +160,12 @@ async function commandTimes(backend, { windowId }) {
 
 export default async function bench({ scale }) {
   const count = scale > 1 ? 50 : 20
-  const rig = await createRig({ reply: () => ({ blocks: [{ text: ['Done.'] }] }) })
+  const rig = await createRig({
+    reply: ({ messages }) =>
+      /"do:/.test(JSON.stringify(messages.findLast(({ role }) => role === 'user')))
+        ? undefined
+        : { blocks: [{ text: ['Done.'] }] },
+  })
   try {
     const { app, backend, restart } = await rig.startWithBackend()
     const windows = []
@@ -148,7 +183,7 @@ export default async function bench({ scale }) {
     const ourCpu = await cpuPercent([app.pid, controlClient, tmuxServer])
     const ourLatencies = await appendLatencies(paths, backend)
     const echoes = await keyEchoes(rig, app.url, windows[0])
-    const commands = await commandTimes(backend, windows[1])
+    const commands = await commandTimes(rig, backend, windows[1], windows[2].cwd)
     await app.stop()
 
     const baselineBackend = await startBackend()

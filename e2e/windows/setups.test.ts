@@ -72,14 +72,17 @@ test('wrappers around claude and around its hooks', async () => {
   await chat.call('kill_window')
 })
 
-test('a subagent in the background holds up neither commands nor messages', async () => {
+test('a subagent in the background holds up neither commands nor messages, keeps the window at work, and can be stopped', async () => {
   const chat = await product.open()
   const task = { description: 'Slow', prompt: 'do:slow 900 200', subagent_type: 'general-purpose' }
   await chat.send(`do:tool Agent ${JSON.stringify(task)}`)
   await chat.sees(/Waiting for 1 background agent.* [3-9]s ·/s)
   expect((await chat.call('send_command_capture', { command: '/cost' })).output).toMatch(/cost/i)
   await chat.send('meanwhile')
-  await chat.waitFor({ type: 'message', message: /echo: meanwhile/ })
+  await chat.sees(/echo: meanwhile.*Waiting for 1 background agent/s)
+  expect(backend.all({ type: 'status', windowId: chat.windowId, status: 'idle' })).toHaveLength(1)
+  await chat.call('interrupt')
+  await chat.idle()
   await chat.call('kill_window')
 })
 

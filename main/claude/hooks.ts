@@ -53,6 +53,10 @@ export const hookInput = z.object({
   message_id: text,
   index: z.number().optional().catch(undefined),
   delta: text,
+  background_tasks: z
+    .array(z.looseObject({ type: text }))
+    .optional()
+    .catch(undefined),
   error: text,
   last_assistant_message: text,
 })

@@ -115,7 +115,11 @@ export const windowCommands = {
     { promptId: z.string(), ...promptAnswer.shape },
     { changes },
   ),
-  interrupt: command('Stops the current turn. Subagents in the background go on.', { windowId }, { changes }),
+  interrupt: command(
+    'Stops the current turn; where there is none, the subagents in the background.',
+    { windowId },
+    { changes },
+  ),
   set_permission_mode: command('Switches the permission mode.', { windowId, permissionMode }, { changes }),
   rename_window: command('Renames a window.', { windowId, name: windowName }, { changes }),
   revive_window: command('Resumes a stopped window under the same id.', { windowId }, { changes }),

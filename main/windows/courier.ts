@@ -20,7 +20,7 @@ const RETRY_MS = 250
 const WAIT_REASONS = {
   stopped: 'Waiting: the window is stopped. Revive it, or send another message.',
   occupied: 'Waiting: the prompt box holds a draft, and another is stashed. Send or clear one in the terminal.',
-  away: "Waiting: the terminal shows another view, such as a subagent's. Return to the main conversation there.",
+  away: "Waiting: the terminal shows another view, such as a subagent's. Return to the main conversation there; Esc often does.",
 }
 
 export interface CourierDependencies {

@@ -45,12 +45,22 @@ export async function sendKey(running: RunningClaude, key: string, promptId?: st
   })
 }
 
+/** The CLI asks for its chord twice. */
+async function stopSubagents({ claude }: RunningClaude): Promise<void> {
+  const chord = () => claude.pane.write('\x18').then(() => claude.pane.write('\x0b'))
+  const asksAgain = ({ lines }: Screen) => lines.slice(-12).some((line) => /ctrl\+k again/i.test(line))
+  await chord()
+  if (asksAgain(await claude.waitFor(asksAgain, STOP_TIMEOUT_MS))) await chord()
+}
+
 export async function interrupt(running: RunningClaude): Promise<void> {
   const { claude } = running
   await claude.keyboard.runExclusive(async () => {
     const before = await claude.read()
     // Escape on an idle Claude would start to open its rewind menu.
-    if (!running.isInTurn && !looksBusy(before) && !before.dialog && !dialogBehindDraft(before)) return
+    if (!running.turn.isInForeground && !looksBusy(before) && !before.dialog && !dialogBehindDraft(before)) {
+      return running.turn.busy && before.input ? stopSubagents(running) : undefined
+    }
     // In vim mode, the first one only leaves insert mode.
     for (let presses = before.footer.some((line) => line.includes('-- INSERT --')) ? 2 : 1; presses > 0; presses--) {
       await claude.pane.press('Escape')

@@ -27,6 +27,8 @@ export class Turn {
   private readonly tools = new Map<string, Tool>()
   private readonly finishedTools = new Set<string>()
   private startedAt = 0
+  /** The turn has ended with subagents still at work, so Claude is not done. */
+  private leftSubagents = false
   private evidenceAt = 0
 
   get tool(): string | undefined {
@@ -49,6 +51,7 @@ export class Turn {
   hearHook(event: string, input: HookInput): void {
     const { tool_use_id: id = '', tool_name: name = '' } = input
     if (/^(Stop|Interrupt)/.test(event) && !input.agent_id) this.isInForeground = false
+    if (event === 'Stop') this.leftSubagents = input.background_tasks?.some(({ type }) => type === 'subagent') ?? false
     if (event === 'UserPromptSubmit') this.start(Date.now())
     else if (event === 'PreToolUse') this.tools.set(id, { name, input: input.tool_input, startedAt: Date.now() })
     else if (event === 'PostToolUse' || event === 'PostToolUseFailure') this.endTool(id)
@@ -79,12 +82,16 @@ export class Turn {
     if (seemsBusy === this.busy) return true
     if (Date.now() - this.evidenceAt < SETTLE_MS) return false
     if (seemsBusy) this.busy = true
-    else this.end()
+    else {
+      this.leftSubagents = false
+      this.end()
+    }
     return true
   }
 
   end(): void {
-    this.busy = this.isInForeground = false
+    this.busy = this.leftSubagents
+    this.isInForeground = false
     this.tools.clear()
     this.finishedTools.clear()
   }
