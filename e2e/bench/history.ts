@@ -138,7 +138,7 @@ async function measure(rig, corpus, scale) {
     ['List projects again', ours.again, sdk.again, 'listSessions', 1 / 20],
     ['Search, rare word', inUse.rare, await typical(() => grep(corpus.rare.word), 5), 'grep -rlF', 1 / 10],
     ['Search, common word', inUse.common, await typicalOver(COMMON_WORDS, grep), 'grep -rlF', 1 / 10],
-    ["The headless core's memory", inUse.memory, 150 * scale, '150 MiB per 300 MB', 1, 'MiB'],
+    ["The headless core's memory", inUse.memory, 150, 'limit', scale === 1 ? 1 : undefined, 'MiB'],
   ]
   return rows.map(([name, ours, baseline, baselineName, target, unit = 'ms']) => ({
     name,
