@@ -17,6 +17,8 @@ export default defineConfig({
   timeout: 180_000,
   expect: { timeout: Number(process.env.RIG_WAIT_MS ?? 60_000) },
   forbidOnly: Boolean(process.env.CI),
+  // A test that needs its second try is reported as flaky.
+  retries: process.env.CI ? 1 : 0,
   reporter: 'list',
   use: { launchOptions: { executablePath }, screenshot: 'only-on-failure' },
 })
