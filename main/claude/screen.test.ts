@@ -45,6 +45,23 @@ describe.each(readdirSync(folder))('the screens of %s', (file) => {
   })
 })
 
+test('an option that wraps is read whole, and a description under one is left out', () => {
+  const lines = [
+    '─'.repeat(50),
+    ' Proceed?',
+    ' ❯ 1. Yes',
+    '      once',
+    '   2. Yes, and do not ask again for touch a, and',
+    '      touch b',
+    '   3. No',
+  ]
+  expect(readScreen(lines, { x: 1, y: 2 }).dialog.options).toEqual([
+    'Yes',
+    'Yes, and do not ask again for touch a, and touch b',
+    'No',
+  ])
+})
+
 test('any screen is read as at most one of a prompt box and a dialog', () => {
   const line = fc.oneof(
     fc.string(),

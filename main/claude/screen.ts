@@ -39,6 +39,9 @@ const KEY_HINT = /\b(esc|enter) to \w+|\bpress enter\b/i
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the escape sequence for dim text
 const DIM = /\x1b\[(?:\d;)?2m/
 
+/** Columns that a dialog leaves free at its right edge, at most. */
+const DIALOG_MARGIN = 8
+
 const isDialogHint = (line: string) => KEY_HINT.test(line) && !line.includes('to interrupt')
 const indentOf = (line: string) => line.search(/\S/)
 
@@ -104,6 +107,14 @@ function findOptionRows(lines: string[], pointer: number): number[] {
   return rows.filter((row, position) => row - position === pointer - rows.indexOf(pointer))
 }
 
+/** An option with the lines that it wraps onto: they may be part of what it grants. */
+function unwrapped(lines: string[], row: number, width: number): string {
+  const [line = '', next = ''] = lines.slice(row, row + 2)
+  const [word = ''] = next.trim().split(' ')
+  const wraps = indentOf(next) > 4 && !NUMBERED.test(next) && line.length + word.length >= width - DIALOG_MARGIN
+  return wraps ? `${line} ${unwrapped(lines, row + 1, width).trim()}` : line
+}
+
 function findDialog(all: string[], cursorRow: number): Dialog | undefined {
   const pointerRow = POINTER.test(all[cursorRow] ?? '') && indentOf(all[cursorRow] ?? '') > 0 ? cursorRow : -1
   const anchor = pointerRow >= 0 ? pointerRow : all.length
@@ -122,7 +133,7 @@ function findDialog(all: string[], cursorRow: number): Dialog | undefined {
   if (found < 0) return { title, text, options: [], signature: title }
   const rows = findOptionRows(lines, found)
   const label = (row: number) => {
-    const line = lines[row] ?? ''
+    const line = unwrapped(lines, row, all[rule]?.length ?? Number.POSITIVE_INFINITY)
     return (NUMBERED.exec(line)?.[2] ?? line.replace(/^[\s❯›>↑↓]+/, '')).replace(/\s{2,}/g, ' · ')
   }
   const options = rows.map(label)
