@@ -1,4 +1,4 @@
-import { listLiveSessions } from '../claude/live-sessions'
+import { type LiveSession, listLiveSessions } from '../claude/live-sessions'
 import type { Programs } from '../claude/programs'
 import { ProxyError } from '../protocol'
 import type { Host } from '../support/host'
@@ -58,9 +58,7 @@ export class AgentRuns {
     emit: TurnListener,
   ): Promise<TurnResult> {
     this.checkIdle(id)
-    const other = listLiveSessions(this.dependencies.host.claudeConfigDir).find(
-      ({ sessionId, pid }) => sessionId === id && !this.ownsProcess(pid),
-    )
+    const other = this.otherClaudeIn(id)
     if (other) {
       const remedy = 'Two writers would fork it: end that one first.'
       throw new ProxyError('session_busy', `This session is open in another Claude (process ${other.pid}). ${remedy}`)
@@ -83,6 +81,13 @@ export class AgentRuns {
   /** Whether this `claude` process is one of ours: running, kept open or warm. */
   ownsProcess(pid: number): boolean {
     return this.pool.owns(pid)
+  }
+
+  /** The `claude` that has this session open, unless it is one of our SDK processes. */
+  otherClaudeIn(id: string): LiveSession | undefined {
+    return listLiveSessions(this.dependencies.host.claudeConfigDir).find(
+      ({ sessionId, pid }) => sessionId === id && !this.ownsProcess(pid),
+    )
   }
 
   /** Ends any process of ours that holds the session. Throws `session_busy` during a run, unless told to abort it. */

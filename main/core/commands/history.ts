@@ -1,4 +1,3 @@
-import { listLiveSessions } from '../../claude/live-sessions'
 import { findTranscript } from '../../claude/paths'
 import { followSession } from '../../history'
 import { MAX_FRAME_BYTES, ProxyError } from '../../protocol'
@@ -33,9 +32,7 @@ export function historyHandlers({ host, history, windows, runs, agent }: Service
     const window = windows.withSession(sessionId)
     if (window)
       throw new ProxyError('session_busy', `The session is open in the window ${window.name}. Close it first.`)
-    const other = listLiveSessions(host.claudeConfigDir).find(
-      (live) => live.sessionId === sessionId && !agent.ownsProcess(live.pid),
-    )
+    const other = agent.otherClaudeIn(sessionId)
     if (other) throw new ProxyError('session_busy', `The session is open in process ${other.pid}. Exit it first.`)
   }
 
